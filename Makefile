@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test test-slow install
+
+install: $(INSTALLED)
+
+$(INSTALLED): setup.cfg
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable '.[dev]'
+	@# MMOCR asks for the OpenCV build that needs libGL. Where that is missing, lay the headless one over it.
+	$(BIN)/python -c 'import cv2' 2>/dev/null || \
+		$(BIN)/python -m pip install --force-reinstall --no-deps opencv-python-headless
+	touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/toss spot examples/sign.jpg --draw work_dirs/demo
+	$(BIN)/indic-parseq read examples/words
+	@echo 'The picture is in work_dirs/demo.'
+
+test: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -m slow

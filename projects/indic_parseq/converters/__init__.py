@@ -1,0 +1,6 @@
+"""Data sets to MMOCR's JSON or LMDB. Importing this registers the parts for MMOCR's `prepare_dataset.py`."""
+
+from indic_parseq.converters.convert import convert
+from indic_parseq.converters.preparers import IndicSTRWordGatherer, IndicSTRWordParser
+
+__all__ = ['IndicSTRWordGatherer', 'IndicSTRWordParser', 'convert']

@@ -1,0 +1,42 @@
+"""A labelled word, before it is written."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import regex
+
+from ocr_common.errors import InputError
+from ocr_common.text import LANGUAGE_SCRIPTS, language_name
+
+_OTHER_LANGUAGES = ('assamese', 'manipuri', 'meitei', 'urdu')  # in the data sets, though not among the ten
+
+
+class Crop(NamedTuple):
+    path: Path
+    text: str
+    language: str | None
+    split: str | None
+    photo: str  # the crops of one photo stay in one split
+    polygon: Sequence[float] | None = None  # if `path` is the whole scene
+
+
+def language_named_in(path: Path) -> str | None:
+    names = map(language_name, reversed(regex.findall(r'[a-z]+', path.as_posix().lower())))
+    return next((name for name in names if name in LANGUAGE_SCRIPTS or name in _OTHER_LANGUAGES), None)
+
+
+def photo_of(path: Path) -> str:
+    """Data sets number a photo's crops at the end of its name: 12_0.jpg, 12_1.jpg."""
+    return str(path.with_name(regex.sub(r'(?<=.)[_-]\d+$', '', path.stem)))
+
+
+def cut_out(scene: np.ndarray, polygon: Sequence[float]) -> np.ndarray:
+    """A word's bounding box, as the published crops are."""
+    left, top, width, height = cv2.boundingRect(np.reshape(polygon, (-1, 2)).astype(np.float32))
+    crop = scene[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
+    if not crop.size:
+        raise InputError(f'The word at {left}, {top} lies outside its photo.')
+    return crop

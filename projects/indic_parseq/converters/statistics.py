@@ -1,0 +1,50 @@
+"""The paper's statistics of a data set: counts, word lengths, resolution and contrast."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ocr_common.conversion import SPLITS
+
+
+def measure(crop: np.ndarray) -> tuple[int, int, float]:
+    """Width, height, and global contrast: the standard deviation of the grey levels."""
+    return crop.shape[1], crop.shape[0], float(cv2.meanStdDev(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY))[1].item())
+
+
+class Statistics:
+    def __init__(self) -> None:
+        self.rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+
+    def add(self, language: str, split: str, text: str, measures: tuple[int, int, float]) -> None:
+        self.rows[language].append((SPLITS.index(split), len(text), *measures))
+
+    def table(self) -> list[str]:
+        lines = [f'{"language":<12}{"train":>8}{"val":>8}{"test":>8}{"total":>8}  length min/mean/max  median size  contrast']
+        for language, rows in [*sorted(self.rows.items()), ('all', [r for rows in self.rows.values() for r in rows])]:
+            splits, lengths, widths, heights, contrasts = np.array(rows).T
+            counts = ''.join(f'{count:>8,}' for count in (*np.bincount(splits.astype(int), minlength=3), len(rows)))
+            length = f'{lengths.min():.0f} / {lengths.mean():.1f} / {lengths.max():.0f}'
+            size = f'{np.median(widths):.0f} x {np.median(heights):.0f}'
+            lines.append(f'{language:<12}{counts}{length:>21}{size:>13}{contrasts.mean():>10.1f}')
+        return lines
+
+    def plot(self, path: Path) -> None:
+        from matplotlib.figure import Figure
+
+        figure = Figure((11, 8), layout='constrained')
+        counts, lengths, sizes, contrasts = figure.subplots(2, 2).flat
+        for language, rows in sorted(self.rows.items()):
+            _, length, width, height, contrast = np.array(rows).T
+            counts.barh(language, len(rows))
+            lengths.hist(length, np.arange(0.5, length.max() + 1), histtype='step', density=True)
+            shown = slice(None, None, 1 + len(rows) // 2000)
+            sizes.scatter(width[shown], height[shown], s=5, alpha=0.4)
+            contrasts.hist(contrast, np.arange(0, 130, 5), histtype='step', density=True)
+        counts.set(title='Words')
+        lengths.set(title='Word length', xlabel='code points', ylabel='share')
+        sizes.set(title='Resolution', xlabel='width in pixels', ylabel='height in pixels')
+        contrasts.set(title='Global contrast', xlabel='standard deviation of the grey levels', ylabel='density')
+        figure.savefig(path)

@@ -1,0 +1,61 @@
+"""Synthetic word crops, drawn on the fly."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+from mmocr.registry import DATASETS
+
+from indic_parseq.datasets.crops import draw_crop
+from ocr_common.errors import InputError
+from ocr_common.images import expand_folders
+from ocr_common.synthesis.dataset import SyntheticDataset
+from ocr_common.synthesis.fonts import FontSet
+from ocr_common.synthesis.words import WordSampler, in_case, random_case
+from ocr_common.text import LANGUAGE_SCRIPTS, language_name, script_of_language
+
+_ATTEMPTS = 1000
+
+
+@DATASETS.register_module()
+class SyntheticWordDataset(SyntheticDataset):
+    """The `languages` (by default all ten and English) take turns.
+
+    `fonts` and `backgrounds` are folders of further fonts, and of photos without text.
+    """
+
+    def __init__(
+        self,
+        languages: Sequence[str] = tuple(LANGUAGE_SCRIPTS),
+        pipeline: Sequence[Any] = (),
+        length: int = 10**9,
+        seed: int = 0,
+        test_mode: bool = False,
+        max_length: int = 20,
+        difficulty: float = 1.0,
+        fonts: str | None = None,
+        bundled_fonts: bool = True,
+        backgrounds: str | None = None,
+    ) -> None:
+        super().__init__(pipeline, length, seed, test_mode)
+        self.languages, self.difficulty = [language_name(language) for language in languages], difficulty
+        self.words = {language: WordSampler(language, max_length, test_mode) for language in self.languages}
+        scripts = set(map(script_of_language, languages))
+        self.fonts = {script: FontSet(script, [fonts] if fonts else [], bundled_fonts) for script in scripts}
+        self.photos = expand_folders([backgrounds] if backgrounds else [])
+
+    def draw(self, rng: random.Random, index: int) -> dict[str, Any]:
+        language = self.languages[index % len(self.languages)]
+        words = self.words[language]
+        # Letter spacing would break the headline that joins the northern scripts.
+        widest = 30 if words.script in ('Devanagari', 'Bengali', 'Gurmukhi') else 250
+        for _ in range(_ATTEMPTS):
+            text = words.sample(rng)
+            if (font := self.fonts[words.script].choose(rng, text)) is None:
+                continue
+            if words.script == 'Latin':
+                text = in_case(text, 'upper' if font.capitals_only else random_case(rng))
+            if run := font.shape(text, rng.uniform(-25, widest) if rng.random() < 0.3 else 0):
+                crop = draw_crop(font, run, rng, self.difficulty, self.photos)
+                return {'img': crop, 'instances': [{'text': text}], 'language': language}
+        raise InputError(f'The fonts cannot draw {language} words.')

@@ -1,0 +1,3 @@
+from indic_parseq.evaluation.metric import RecognitionRateMetric
+
+__all__ = ['RecognitionRateMetric']

@@ -1,0 +1,64 @@
+"""PARSeq as an MMOCR recogniser."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from mmengine.structures import LabelData
+from mmocr.models.textrecog import EncoderDecoderRecognizer
+from mmocr.registry import MODELS
+from torch import Tensor, nn
+
+from indic_parseq.models.alphabet import fold
+from indic_parseq.models.postprocessor import best_of
+from ocr_common.precision import autocast
+from ocr_common.text import canonical, script_of
+from ocr_common.weights import AlphabetModel
+
+_TURNED_ODDS = 0.5  # most tall crops are one or two upright characters
+
+
+@MODELS.register_module()
+class PARSeq(AlphabetModel, EncoderDecoderRecognizer):
+    """`init_from` names a checkpoint, a model file or 'bundled' to fine-tune from."""
+
+    bundled_file = Path(__file__).parents[1] / 'weights' / 'indic_parseq.safetensors'
+    class_parameters = ('network.embedding.weight', 'network.head.weight', 'network.head.bias')
+    position_parameters = ('network.position_queries', 'network.start.weight')
+
+    def __init__(
+        self, encoder: dict[str, Any], decoder: dict[str, Any], precision: str = 'auto', init_from: str | None = None
+    ) -> None:
+        image_size = encoder.get('image_size', (32, 128))
+        preprocessor = MODELS.build({'type': 'WordDataPreprocessor', 'image_size': image_size})
+        super().__init__(encoder=encoder, decoder=decoder, data_preprocessor=preprocessor)
+        self.carry(self.decoder.dictionary, self.decoder.max_seq_len, init_from)
+        self.precision = precision
+
+    def init_weights(self) -> None:
+        for module in self.modules():
+            if isinstance(module, nn.Linear | nn.Embedding):
+                nn.init.normal_(module.weight, std=0.02)
+            if isinstance(module, nn.Linear):
+                nn.init.zeros_(module.bias)
+        if self.init_from:
+            self.adopt_initial_weights()
+
+    def as_stored(self, character: str, state: Mapping[str, Tensor]) -> str:
+        return fold(character) if 'decoder.network.script_head.weight' in state else character
+
+    def loss(self, inputs: Tensor, data_samples: Sequence[Any], **kwargs: Any) -> dict[str, Tensor]:
+        texts = [canonical(sample.gt_text.item) for sample in data_samples]
+        with autocast(self.precision, inputs.device):
+            return self.decoder.text_loss(self.encoder(inputs), [text * self.can_train_on(text) for text in texts])
+
+    def predict(self, inputs: Tensor, data_samples: Sequence[Any], **kwargs: Any) -> Sequence[Any]:
+        """`pred_text.score` holds one number, the probability of the whole word, so that MMOCR's mean of it is right."""
+        with autocast(self.precision, inputs.device):
+            readings = self.decoder.read(self.encoder(inputs))
+        views = [(owner, view) for owner, sample in enumerate(data_samples) for view in range(sample.get('views', 1))]
+        odds = [_TURNED_ODDS if view else 1 for _, view in views]
+        chosen = best_of([owner for owner, _ in views], readings, odds)
+        for sample, reading in zip(data_samples, chosen, strict=True):
+            sample.pred_text = LabelData(item=reading.text, score=[reading.score], script=script_of(reading.text))
+        return data_samples

@@ -1,0 +1,48 @@
+"""Transformer parts that both networks use."""
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+def mlp(inputs: int, hidden: int, outputs: int, activation: type[nn.Module] = nn.ReLU) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), activation(), nn.Linear(hidden, outputs))
+
+
+def _scores(queries: Tensor, keys: Tensor, mask: Tensor | None) -> Tensor:
+    scores = (queries * keys.shape[-1] ** -0.5) @ keys.mT
+    if mask is None:
+        return scores
+    return scores + mask if mask.is_floating_point() else scores.masked_fill(~mask, float('-inf'))
+
+
+class Attention(nn.Module):
+    """Multi-head attention whose keys and values can be projected once and attended to many times."""
+
+    def __init__(self, width: int, heads: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.heads, self.dropout = heads, dropout
+        self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
+
+    def _split(self, tokens: Tensor) -> Tensor:
+        return tokens.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+
+    def project(self, keys: Tensor, values: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """[B, L, D] -> keys and values, each [B, heads, L, D / heads]."""
+        return self._split(self.key(keys)), self._split(self.value(keys if values is None else values))
+
+    def forward(self, queries: Tensor, memory: tuple[Tensor, Tensor], mask: Tensor | None = None) -> Tensor:
+        """queries [B or 1, Q, D] -> [B, Q, D]. A mask is true where a key is seen, or is a bias."""
+        keys, values = memory
+        queries = self._split(self.query(queries)).expand(keys.shape[0], -1, -1, -1)
+        if mask is not None and mask.is_floating_point():
+            mask = mask.to(queries.dtype)
+        dropout = self.dropout if self.training else 0.0
+        if keys.is_cpu and keys.requires_grad:  # the fused kernel's backward pass is several times slower there
+            mixed = F.dropout(_scores(queries, keys, mask).softmax(-1), dropout) @ values
+        else:
+            mixed = F.scaled_dot_product_attention(queries, keys, values, mask, dropout)
+        return self.out(mixed.transpose(1, 2).flatten(2))
+
+    def weights(self, queries: Tensor, keys: Tensor, mask: Tensor | None = None) -> Tensor:
+        """The attention that `forward` pays, as the mean of the heads: [B, Q, L]."""
+        return _scores(self._split(self.query(queries)), keys, mask).float().softmax(-1).mean(1)

@@ -1,0 +1,18 @@
+"""Training in which each sample follows from its position, so that workers, ranks and resuming agree."""
+
+from ocr_common.training.audit import LabelAuditHook
+from ocr_common.training.loop import PositionalTrainLoop
+from ocr_common.training.optimizer import Muon, WarmupDecayLR
+from ocr_common.training.sampler import PositionalBatchSampler
+from ocr_common.training.stream import MixedDataset, Segment, Source
+
+__all__ = [
+    'LabelAuditHook',
+    'MixedDataset',
+    'Muon',
+    'PositionalBatchSampler',
+    'PositionalTrainLoop',
+    'Segment',
+    'Source',
+    'WarmupDecayLR',
+]

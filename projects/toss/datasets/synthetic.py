@@ -1,0 +1,45 @@
+"""Synthetic pages, drawn on the fly."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+from mmocr.registry import DATASETS
+
+from ocr_common.images import expand_folders
+from ocr_common.synthesis.dataset import SyntheticDataset
+from ocr_common.synthesis.fonts import FontSet
+from ocr_common.synthesis.words import WordSampler
+from toss.datasets.pages import PagePainter, PageStyle
+
+
+@DATASETS.register_module()
+class SyntheticPageDataset(SyntheticDataset):
+    """`style` holds the fields of `PageStyle`. Words have polygons only in `test_mode`, to score against.
+
+    `fonts` and `backgrounds` are folders of further fonts, and of photos without text.
+    """
+
+    def __init__(
+        self,
+        pipeline: Sequence[Any] = (),
+        length: int = 10**9,
+        seed: int = 0,
+        test_mode: bool = False,
+        fonts: str | None = None,
+        backgrounds: str | None = None,
+        **style: Any,
+    ) -> None:
+        super().__init__(pipeline, length, seed, test_mode)
+        page = PageStyle(photos=expand_folders([backgrounds] if backgrounds else []), **style)
+        words = WordSampler('english', page.max_length, held_out=test_mode)
+        self.painter = PagePainter(page, FontSet('Latin', [fonts] if fonts else []), words)
+
+    def draw(self, rng: random.Random, index: int) -> dict[str, Any]:
+        image, words = self.painter.draw(rng)
+        instances: list[dict[str, Any]] = [{'text': text, 'ignore': False} for text, _ in words]
+        if self.test_mode:
+            for instance, (_, polygon) in zip(instances, words):
+                box = [*polygon.min(0).tolist(), *polygon.max(0).tolist()]
+                instance.update(polygon=polygon.ravel().tolist(), bbox=box, bbox_label=0)
+        return {'img': image, 'instances': instances}

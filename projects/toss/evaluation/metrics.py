@@ -1,0 +1,147 @@
+"""End-to-end spotting metrics. Each keeps one result a photo, as `MultiDatasetsEvaluator` needs."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mmengine.evaluator import BaseMetric
+from mmocr.registry import METRICS
+
+from ocr_common.errors import InputError
+from ocr_common.labels import UNREADABLE
+from ocr_common.text import canonical
+from toss.evaluation import protocols
+from toss.evaluation.lexicon import MAX_DISTANCE, Lexicon
+from toss.evaluation.protocols import Prediction, Truth, Verdict
+
+Photo = tuple[str, list[Truth], list[Prediction]]
+_LEXICON_KINDS = ('strong', 'weak', 'generic', 'full')
+
+
+def _vertices(polygon: Any) -> np.ndarray:
+    return np.asarray(polygon, float).reshape(-1, 2)
+
+
+def _numbers(values: Any) -> list[Any]:
+    return values.tolist() if hasattr(values, 'tolist') else list(values)
+
+
+class SpottingMetric(BaseMetric):
+    """Scores the words that the model returns, and also their best part by score (`best_hmean`).
+
+    `lexicon` is a file or, if `lexicon_kind` is strong, a pattern in which {stem} is the photo's name.
+    `pair_list` likewise. With `threshold`, words below it count only towards `best_hmean`.
+    """
+
+    name: str
+    placement: str | None = None
+
+    def __init__(
+        self,
+        lexicon: str | None = None,
+        lexicon_kind: str = 'full',
+        pair_list: str | None = None,
+        word_spotting: bool = False,
+        threshold: float = 0.0,
+        prefix: str | None = None,
+        collect_device: str = 'cpu',
+    ) -> None:
+        if lexicon_kind not in _LEXICON_KINDS:
+            raise InputError(f'lexicon_kind must be one of {_LEXICON_KINDS}, not {lexicon_kind!r}.')
+        super().__init__(collect_device, prefix or (f'{self.name}_{lexicon_kind}' if lexicon else self.name))
+        self.lexicon, self.lexicon_kind, self.pair_list = lexicon, lexicon_kind, pair_list
+        self.word_spotting, self.threshold = word_spotting, threshold
+
+    def judge(self, truths: Sequence[Truth], predictions: Sequence[Prediction]) -> list[Verdict]:
+        raise NotImplementedError
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict[str, Any]]) -> None:
+        for sample in data_samples:
+            labelled, found = sample['gt_instances'], sample['pred_instances']
+            texts = labelled.get('texts', [])
+            if self.placement and len(labelled.get('polygons', [])) != len(texts):
+                raise InputError(f'{type(self).__name__} needs polygons. For word lists, use TranscriptionMetric.')
+            outlines, flags = labelled.get('polygons', [()] * len(texts)), labelled.get('ignored', [False] * len(texts))
+            truths = [
+                Truth(canonical(text), _vertices(polygon), bool(ignored) or text == UNREADABLE)
+                for text, polygon, ignored in zip(texts, outlines, flags)
+            ]
+            polygons = [_vertices(polygon) for polygon in found['polygons']]
+            points = _numbers(found['points']) if 'points' in found else map(protocols.word_centre, polygons)
+            columns = map(canonical, found['texts']), _numbers(found['scores']), map(np.array, points), polygons
+            self.results.append((sample.get('img_path', ''), truths, list(map(Prediction, *columns))))
+
+    def _with_lexicon(self, photos: Sequence[Photo], pattern: str) -> Iterator[list[Prediction]]:
+        limit = None if self.lexicon_kind == 'generic' else MAX_DISTANCE
+        for group in [[photo] for photo in photos] if self.lexicon_kind == 'strong' else [list(photos)]:
+            stem = Path(group[0][0]).stem
+            lexicon = Lexicon(pattern.replace('{stem}', stem), self.pair_list and self.pair_list.replace('{stem}', stem))
+            nearest = iter(lexicon.nearest([word.text for *_, words in group for word in words], limit))
+            for *_, words in group:
+                yield [word._replace(text=text) for word in words if (text := next(nearest)) is not None]
+
+    def compute_metrics(self, results: Sequence[Photo]) -> dict[str, float]:
+        # MMEngine's collection turns named tuples into plain ones.
+        results = [(path, [Truth(*t) for t in truths], [Prediction(*p) for p in found]) for path, truths, found in results]
+        truths = [truths for _, truths, _ in results]
+        found = list(self._with_lexicon(results, self.lexicon)) if self.lexicon else [words for *_, words in results]
+        if self.word_spotting:
+            truths = [[protocols.for_word_spotting(truth) for truth in photo] for photo in truths]
+            found = [[word._replace(text=protocols.plain_word(word.text)) for word in words] for words in found]
+        total = sum(not truth.ignored for photo in truths for truth in photo)
+
+        def at(threshold: float) -> tuple[dict[str, float], list[Verdict]]:
+            kept = ([word for word in words if word.score >= threshold] for words in found)
+            verdicts = [verdict for photo in zip(truths, kept) for verdict in self.judge(*photo)]
+            right = [verdict for verdict in verdicts if verdict.right]
+            scores = {
+                'precision': len(right) / max(len(verdicts), 1),
+                'recall': len(right) / max(total, 1),
+                'hmean': 2 * len(right) / max(len(verdicts) + total, 1),
+            }
+            if self.placement:
+                scores[self.placement] = sum(verdict.well_placed for verdict in right) / max(len(right), 1)
+            return scores, verdicts
+
+        scores, verdicts = at(self.threshold)
+        ranked = sorted(at(0)[1] if self.threshold else verdicts, key=lambda verdict: -verdict.score)
+        sweep = np.cumsum([verdict.right for verdict in ranked]) / (np.arange(len(ranked)) + 1 + total)
+        best = ranked[int(sweep.argmax())].score if ranked else 0.0
+        # Polygons pair up differently once the weaker ones are gone, so the best threshold is scored afresh.
+        best_hmean, best = max((at(best)[0]['hmean'], best), (scores['hmean'], self.threshold))
+        return scores | {'best_hmean': best_hmean, 'best_threshold': best}
+
+
+@METRICS.register_module()
+class SpottingPointMetric(SpottingMetric):
+    """The single-point protocol of SPTS. `inside` is the share of right words whose point lies in the word."""
+
+    name, placement = 'point', 'inside'
+
+    def judge(self, truths: Sequence[Truth], predictions: Sequence[Prediction]) -> list[Verdict]:
+        return protocols.judge_points(truths, predictions)
+
+
+@METRICS.register_module()
+class SpottingPolygonMetric(SpottingMetric):
+    """ICDAR's protocol, by default as loose as MANGO's. `tight` is the share of right words with an IoU of 0.5."""
+
+    name, placement = 'polygon', 'tight'
+
+    def __init__(self, iou: float = 0.1, ignored_share: float = 0.1, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.iou, self.ignored_share = iou, ignored_share
+
+    def judge(self, truths: Sequence[Truth], predictions: Sequence[Prediction]) -> list[Verdict]:
+        return protocols.judge_polygons(truths, predictions, self.iou, self.ignored_share)
+
+
+@METRICS.register_module()
+class TranscriptionMetric(SpottingMetric):
+    """For labels without locations: compares the list of words read with the list of words given."""
+
+    name = 'words'
+
+    def judge(self, truths: Sequence[Truth], predictions: Sequence[Prediction]) -> list[Verdict]:
+        return protocols.judge_transcriptions(truths, predictions)

@@ -1,0 +1,44 @@
+"""Polygons from attention maps. Nothing has taught the model how tall a word is, so type's proportions say."""
+
+import cv2
+import numpy as np
+
+_NARROW, _SLIM, _WIDE = set("ilI.,:;!|'j"), set('ftr1()[]-/"* '), set('mwMW@%')
+_SHORT, _DESCENDING = set('acegmnopqrsuvwxyz.,:;-'), set('gjpqy,;()[]')
+_LONE_EM = 36.0  # pixels: one character has no spacing to measure
+_KNOTS = 7
+
+
+def _advance(character: str) -> float:
+    """In ems, typical of sans-serif fonts."""
+    if character in _NARROW or character in _SLIM:
+        return 0.27 if character in _NARROW else 0.37
+    return 0.85 if character in _WIDE else 0.64 if character.isupper() else 0.54
+
+
+def band_outline(path: np.ndarray, slots: np.ndarray, text: str) -> np.ndarray:
+    """Around a centre line [S, 2] on which `text` was read at `slots`: the top from the left, then the bottom."""
+    travelled = np.concatenate([[0], np.hypot(*np.diff(path, axis=0).T).cumsum()])
+    first, last = np.interp(slots[[0, -1]], np.arange(len(path)), travelled)
+    advances = [_advance(character) for character in text]
+    em = (last - first) / (sum(advances) - (advances[0] + advances[-1]) / 2) if len(text) > 1 else _LONE_EM
+    em = max(em, 4.0)
+    stops = np.linspace(first - em * advances[0] / 2, last + em * advances[-1] / 2, _KNOTS)
+    # A parabola smooths the steps of the feature grid, and continues past the line's ends.
+    inside = (travelled >= stops[0]) & (travelled <= stops[-1])
+    inside = inside if inside.sum() > 3 else np.ones_like(inside)
+    degree = 1 if len(text) < 4 else 2 if len(text) < 7 else 3
+    middle, span = (stops[0] + stops[-1]) / 2, stops[-1] - stops[0]
+    fit = np.linalg.lstsq(np.vander((travelled[inside] - middle) / span, degree + 1), path[inside], rcond=None)[0]
+    line = np.vander((stops - middle) / span, degree + 1) @ fit
+    tangent = np.gradient(line, axis=0)
+    up = tangent[:, ::-1] * (1, -1) / (np.hypot(*tangent.T)[:, None] + 1e-6)
+    above = 0.34 if _SHORT.issuperset(text) else 0.48
+    below = 0.56 if _DESCENDING.intersection(text) else 0.42
+    return np.concatenate([line + up * em * above, (line - up * em * below)[::-1]])
+
+
+def area_outline(points: np.ndarray, stride: float) -> np.ndarray:
+    """The convex hull of the cells whose centres are `points` [K, 2]."""
+    corners = points[:, None] + np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * stride / 2
+    return cv2.convexHull(corners.reshape(-1, 2).astype(np.float32))[:, 0]

@@ -1,0 +1,111 @@
+"""From the network's output at each level of the pyramid to the words of each photo."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+import torch
+from mmengine.structures import InstanceData
+from mmocr.registry import MODELS
+from torch import Tensor, nn
+
+from ocr_common.alphabet import Alphabet
+from ocr_common.text import canonical
+from toss.models.outlines import area_outline, band_outline
+from toss.models.structures import Spots
+from toss.models.targets import CaseFolder
+
+
+class Word(NamedTuple):
+    text: str
+    score: float
+    text_score: float
+    point: np.ndarray  # [2]
+    polygon: np.ndarray  # [vertices, 2]
+
+    def in_photo(self, sample: Any, level: int) -> 'Word':
+        size = np.array(sample.ori_shape[1::-1])
+        zoom = size / sample.level_shapes[level][::-1]
+        return self._replace(point=(self.point * zoom).clip(0, size), polygon=(self.polygon * zoom).clip(0, size))
+
+
+def as_instances(words: Sequence[Word]) -> InstanceData:
+    """The fields that MMOCR's detection and spotting tools expect, and `points`."""
+    return InstanceData(
+        texts=[word.text for word in words],
+        scores=torch.tensor([word.score for word in words]),
+        text_scores=[word.text_score for word in words],
+        points=torch.from_numpy(np.array([word.point for word in words], np.float32).reshape(-1, 2)),
+        polygons=[word.polygon.astype(np.float32).ravel() for word in words],
+    )
+
+
+@MODELS.register_module()
+class TOSSPostprocessor(nn.Module):
+    """Keeps the words that score `threshold` or more. Of words that share `max_overlap` of the smaller, one."""
+
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        written_slots: Callable[[Tensor], Tensor],
+        stride: int,
+        threshold: float = 0.5,
+        max_overlap: float = 0.4,
+    ) -> None:
+        super().__init__()
+        self.alphabet, self.folder, self.written_slots = alphabet, CaseFolder(alphabet), written_slots
+        self.stride, self.threshold, self.max_overlap = stride, threshold, max_overlap
+
+    def _read(self, log_probs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Classes [B, Q, S], which of them are written, and the confidence per character [B, Q]."""
+        # The letter is chosen before its case, so that doubt about the case does not lose the letter.
+        confidence, letters = self.folder(log_probs).max(-1)
+        classes = log_probs.masked_fill(self.folder.small != letters[..., None], -torch.inf).argmax(-1)
+        written = self.written_slots(letters)
+        per_character = (confidence * written).sum(-1) / written.sum(-1).clamp(min=1)
+        return classes, written, per_character.exp()
+
+    def level_words(self, spots: Spots, threshold: float) -> list[list[Word]]:
+        """For each image, in pixels of the network's input."""
+        classes, written, text_scores = self._read(spots.reading.log_probs)
+        scores = spots.logits.sigmoid() * text_scores
+        image, query = ((scores >= threshold) & written.any(-1)).nonzero().T
+        path = spots.reading.path
+        trace = spots.points if path is None else path
+        columns = (classes, written, scores, text_scores, spots.centres, trace, spots.area)
+        words: list[list[Word]] = [[] for _ in scores]
+        for owner, ids, slots, score, text_score, centre, points, area in zip(
+            image.tolist(), *(column[image, query].cpu().numpy() for column in columns)
+        ):
+            text = self.alphabet.idx2str(ids[slots].tolist())
+            if path is None:
+                polygon = area_outline(points[area > 0], self.stride)
+            else:
+                polygon = band_outline(points, np.flatnonzero(slots), text)
+            words[owner].append(Word(canonical(text), float(score), float(text_score), centre, polygon))
+        return words
+
+    def suppress(self, words: list[Word]) -> list[Word]:
+        """A fine level may read part of a word that a coarse one reads whole, so length counts beside the score."""
+        if not words:
+            return []
+        words = sorted(words, key=lambda word: -word.score * len(word.text) ** 0.3)
+        shapes = shapely.make_valid([shapely.Polygon(word.polygon) for word in words])
+        better, worse = shapely.STRtree(shapes).query(shapes, 'intersects')
+        better, worse = better[better < worse], worse[better < worse]
+        shared, areas = shapely.area(shapely.intersection(shapes[better], shapes[worse])), shapely.area(shapes)
+        clash = shared > self.max_overlap * np.minimum(areas[better], areas[worse])
+        dropped = set()
+        for winner, loser in sorted(zip(better[clash], worse[clash])):
+            if winner not in dropped:
+                dropped.add(loser)
+        return [word for index, word in enumerate(words) if index not in dropped]
+
+    def forward(self, levels: Sequence[Spots], samples: Sequence[Any]) -> Sequence[Any]:
+        by_level = [self.level_words(spots, self.threshold) for spots in levels]
+        for index, sample in enumerate(samples):
+            words = [word.in_photo(sample, level) for level, found in enumerate(by_level) for word in found[index]]
+            kept = self.suppress([word for word in words if word.text])
+            sample.pred_instances = as_instances(sorted(kept, key=lambda word: -word.score))
+        return samples
