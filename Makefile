@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-slow install
+.PHONY: demo test test-slow install browser
 
 install: $(INSTALLED)
 
 $(INSTALLED): setup.cfg
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --editable '.[dev]'
+	$(BIN)/python -m pip install --editable '.[voice,dev]'
 	@# MMOCR asks for the OpenCV build that needs libGL. Where that is missing, lay the headless one over it.
 	$(BIN)/python -c 'import cv2' 2>/dev/null || \
 		$(BIN)/python -m pip install --force-reinstall --no-deps opencv-python-headless
@@ -19,7 +19,13 @@ demo: $(INSTALLED)
 	$(BIN)/indic-parseq read examples/words
 	@echo 'The picture is in work_dirs/demo.'
 
-test: $(INSTALLED)
+# The annotation page is tested in a real Chromium: the one on PATH, Debian's, or else Playwright's own.
+browser: $(INSTALLED)
+	@command -v chromium >/dev/null || \
+		{ [ "$$(id -u)" = 0 ] && apt-get update && apt-get install -y chromium; } || \
+		$(BIN)/playwright install chromium
+
+test: browser
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

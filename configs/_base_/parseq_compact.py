@@ -4,7 +4,9 @@ model = dict(
     encoder=dict(type='PARSeqEncoder', patch_size=None, width=256, depth=8, heads=4),
     decoder=dict(
         type='PARSeqDecoder',
-        dictionary=dict(type='FoldedAlphabet', parts=['digits', 'lower', 'upper', 'punctuation', 'space', 'indic_punctuation']),
+        dictionary=dict(
+            type='FoldedAlphabet', parts=['digits', 'lower', 'upper', 'punctuation', 'space', 'indic_punctuation']
+        ),
         max_seq_len=25,
         width=256,
         heads=8,

@@ -8,9 +8,7 @@ train_dataloader = dict(
     batch_sampler=dict(type='PositionalBatchSampler'),
 )
 optim_wrapper = dict(
-    type='OptimWrapper',
-    optimizer=dict(type='MuonAdamW', lr=2e-3, weight_decay=0.05),
-    clip_grad=dict(max_norm=5),
+    type='OptimWrapper', optimizer=dict(type='MuonAdamW', lr=2e-3, weight_decay=0.05), clip_grad=dict(max_norm=5)
 )
 param_scheduler = dict(type='WarmupDecayLR', by_epoch=False, warmup=50, decay_from=0.3)
 
@@ -18,6 +16,8 @@ plain_pipeline = [dict(type='PackWordInputs', size=(32, 128))]
 augmented_pipeline = [dict(type='JitterCrop'), dict(type='Rephotograph', harshness=0.6), *plain_pipeline]
 # The data sets decode their own images, and the model resizes them. MMOCR's inferencers look for this loader.
 test_pipeline = [dict(type='LoadImageFromNDArray'), dict(type='PackWordInputs')]
+val_cfg = dict(type='ValLoop')
+test_cfg = dict(type='TestLoop')
 val_dataloader = dict(batch_size=32, num_workers=0, sampler=dict(type='DefaultSampler', shuffle=False))
 test_dataloader = dict(batch_size=32, num_workers=0, sampler=dict(type='DefaultSampler', shuffle=False))
 

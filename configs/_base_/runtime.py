@@ -1,16 +1,12 @@
 default_scope = 'mmocr'
 env_cfg = dict(
-    cudnn_benchmark=False,
-    mp_cfg=dict(mp_start_method='fork', opencv_num_threads=0),
-    dist_cfg=dict(backend='nccl'),
+    cudnn_benchmark=False, mp_cfg=dict(mp_start_method='fork', opencv_num_threads=0), dist_cfg=dict(backend='nccl')
 )
 randomness = dict(seed=0)
 # Warm-up stages and batches without words leave some heads unused, which would stall the other ranks.
 find_unused_parameters = True
 
 train_cfg = dict(type='PositionalTrainLoop', val_interval=1000)
-val_cfg = dict(type='ValLoop')
-test_cfg = dict(type='TestLoop')
 
 default_hooks = dict(
     timer=dict(type='IterTimerHook'),

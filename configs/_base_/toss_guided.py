@@ -9,6 +9,6 @@ model = dict(
     queries=dict(type='HeatMapQueries'),
     decoder=dict(type='AnchoredCoarseToFineDecoder', refine_stages=1),
     reader=dict(type='CentreLineReader'),
-    postprocessor=dict(type='TOSSPostprocessor', threshold=0.5),
+    postprocessor=dict(type='TOSSPostprocessor', threshold=0.3),
     module_loss=dict(type='AlignedModuleLoss'),
 )

@@ -5,12 +5,18 @@ data = '{{$DATA:data}}'
 model = dict(init_from='bundled', encoder=dict(frozen_stem=True))
 
 
-def synthetic(*languages):
+def synthetic(*languages: str) -> dict:
     backgrounds = f'{data}/backgrounds'
-    return dict(type='SyntheticWordDataset', languages=languages, max_length=16, backgrounds=backgrounds, pipeline=_base_.plain_pipeline)
+    return dict(
+        type='SyntheticWordDataset',
+        languages=languages,
+        max_length=16,
+        backgrounds=backgrounds,
+        pipeline=_base_.plain_pipeline,
+    )
 
 
-def real(names, split, pipeline):
+def real(names: list[str], split: str, pipeline: list[dict]) -> dict:
     sets = [dict(type='WordDataset', data_root=f'{data}/{name}', ann_file=split, pipeline=pipeline) for name in names]
     return dict(type='ConcatDataset', datasets=sets)
 
@@ -22,7 +28,9 @@ train_dataloader = dict(
         length=150_000,
         datasets=dict(
             english=synthetic('english'),
-            indic=synthetic('bengali', 'gujarati', 'hindi', 'kannada', 'malayalam', 'marathi', 'odia', 'punjabi', 'tamil', 'telugu'),
+            indic=synthetic(
+                'bengali', 'gujarati', 'hindi', 'kannada', 'malayalam', 'marathi', 'odia', 'punjabi', 'tamil', 'telugu'
+            ),
             real_english=real(['icdar2013_words', 'totaltext_words'], 'train', _base_.augmented_pipeline),
             real_indic=real(['bengali_words', 'devanagari_words'], 'train', _base_.augmented_pipeline),
         ),
@@ -33,5 +41,7 @@ optim_wrapper = dict(optimizer=dict(lr=7e-4))
 train_cfg = dict(val_interval=400)
 default_hooks = dict(checkpoint=dict(interval=100))
 
-val_dataloader = dict(dataset=real(['bengali_words', 'devanagari_words', 'totaltext_words'], 'val', _base_.test_pipeline))
+val_dataloader = dict(
+    dataset=real(['bengali_words', 'devanagari_words', 'totaltext_words'], 'val', _base_.test_pipeline)
+)
 test_dataloader = val_dataloader

@@ -1,5 +1,5 @@
 # The bundled model's run: synthetic pages, and the transcriptions of ICDAR 2013's and Total-Text's training photos.
-_base_ = ['../_base_/toss_runtime.py', '../_base_/toss_guided.py']
+_base_ = ['../_base_/toss_runtime.py', '../_base_/toss_guided.py', '../_base_/toss_evaluation.py']
 data = '{{$DATA:data}}'
 
 # A few small batches would spoil the batch statistics, and the outer layers cost the most to train.
@@ -7,7 +7,7 @@ model = dict(init_from='bundled', frozen_norms=True, backbone=dict(frozen=['conv
 efficient_conv_bn_eval = ['backbone', 'queries.glyphs', 'queries.layout']
 
 
-def photos(width, height):
+def photos(width: int, height: int) -> dict:
     pipeline = [
         dict(type='LoadUprightImage'),
         dict(type='FitWholeImage', size=(width, height), angle=20),
@@ -21,31 +21,33 @@ def photos(width, height):
     return dict(type='ConcatDataset', datasets=sets)
 
 
-pages = dict(
-    type='SyntheticPageDataset',
-    size=(320, 256),
-    words=(8, 16),
-    text_size=(11, 64),
-    backgrounds=f'{data}/backgrounds',
-    pipeline=[dict(type='PackTranscriptions')],
-)
+def pages(**style: object) -> dict:
+    pipeline = [dict(type='PackTranscriptions')]
+    return dict(type='SyntheticPageDataset', backgrounds=f'{data}/backgrounds', pipeline=pipeline, **style)
+
+
 # One step of each stage a cycle. Photos come at two sizes, since the pyramid shows the network every size.
 train_dataloader = dict(
     batch_size=4,
     dataset=dict(
         type='CircularCurriculumDataset',
-        cycles=1000,
+        cycles=950,
         stages=[
-            dict(dataset=pages, images=10, batch_scale=2.5),
+            # Alone on a page, a word that is too hard to read is still found, and so is learnt.
+            dict(dataset=pages(size=(160, 96), words=(1, 2), text_size=(13, 48)), images=44, batch_scale=11),
             dict(dataset=photos(576, 512), images=4),
-            dict(dataset=pages, images=10, batch_scale=2.5),
+            dict(
+                dataset=pages(size=(288, 224), words=(6, 12), text_size=(14, 56), difficulty=0.8),
+                images=12,
+                batch_scale=3,
+            ),
             dict(dataset=photos(352, 320), images=10, batch_scale=2.5),
         ],
     ),
 )
 optim_wrapper = dict(optimizer=dict(lr=6e-4))
 param_scheduler = dict(decay_from=0.2)
-train_cfg = dict(val_interval=400)
+train_cfg = dict(val_interval=600)
 default_hooks = dict(checkpoint=dict(interval=100))
 
 val_dataloader = dict(

@@ -2,5 +2,6 @@
 
 import ocr_common.registered  # noqa: F401
 from indic_parseq import datasets, evaluation, models
+from indic_parseq.inferencer import PARSeqInferencer
 
-__all__ = ['datasets', 'evaluation', 'models']
+__all__ = ['PARSeqInferencer', 'datasets', 'evaluation', 'models']

@@ -1,0 +1,1 @@
+"""The two commands. They import the models, which takes seconds, only once a command runs."""

@@ -32,7 +32,9 @@ class Alphabet(Dictionary):
     `aliases` says what some classes are written as, for imported alphabets that list a character twice.
     """
 
-    def __init__(self, parts: Sequence[str] = (), characters: str = '', aliases: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, parts: Sequence[str] = (), characters: str = '', aliases: Mapping[str, str] | None = None
+    ) -> None:
         if unknown := [part for part in parts if part not in PARTS]:
             raise InputError(f'Unknown alphabet parts {unknown}. Choose from {", ".join(PARTS)}.')
         self.characters = ''.join(dict.fromkeys(''.join(PARTS[part] for part in parts) + characters))

@@ -70,7 +70,9 @@ class ImageFinder:
             self._by_name[_loosely(path.name)].append(path)
 
     def name_with_stem(self, stem: str) -> str | None:
-        return next((stem + suffix for suffix in sorted(IMAGE_SUFFIXES) if _loosely(stem + suffix) in self._by_name), None)
+        return next(
+            (stem + suffix for suffix in sorted(IMAGE_SUFFIXES) if _loosely(stem + suffix) in self._by_name), None
+        )
 
     def find(self, name: str, beside: Path | None = None) -> Path:
         given = PurePosixPath(name.replace('\\', '/'))

@@ -1,8 +1,9 @@
 """Pictures of results, with text shaped as it is written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import groupby
+from typing import Any
 
 import cv2
 import numpy as np
@@ -30,7 +31,7 @@ def _font_for(character: str) -> Font:
 def caption(text: str, size: int, colour: Sequence[int]) -> np.ndarray:
     """White text in any mix of the scripts, on a coloured strip."""
     height, margin = round(size * 1.6), np.zeros((round(size * 1.6), max(1, size // 8)), np.uint8)
-    strips = [margin, margin]
+    strips: list[np.ndarray] = [margin, margin]
     for font, characters in groupby(text, _font_for):
         run = font.shape(''.join(characters), strict=False)
         assert run is not None
@@ -46,7 +47,7 @@ def draw_words(
     image: np.ndarray,
     texts: Sequence[str],
     polygons: Sequence[np.ndarray] = (),
-    points: Sequence[Sequence[float]] = (),
+    points: Iterable[Any] = (),
     colour: Sequence[int] = GREEN,
 ) -> np.ndarray:
     """A copy of a BGR photo with its words. Without polygons they are listed down its left side."""

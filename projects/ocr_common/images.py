@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import cv2
@@ -92,3 +92,12 @@ def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
     shrinks = image.shape[1] > 1.5 * width or image.shape[0] > 1.5 * height
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+
+
+def cut_out(scene: np.ndarray, polygon: Sequence[float]) -> np.ndarray:
+    """A word's bounding box, as the published crops are."""
+    left, top, width, height = cv2.boundingRect(np.reshape(polygon, (-1, 2)).astype(np.float32))
+    crop = scene[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
+    if not crop.size:
+        raise InputError(f'The word at {left}, {top} lies outside its photo.')
+    return crop

@@ -72,7 +72,7 @@ def is_image_name(cell: str) -> bool:
 
 
 def _records(text: str, separator: str, quoted: bool) -> list[tuple[int, list[str]]]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
     try:
         return [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader if ''.join(cells).strip()]

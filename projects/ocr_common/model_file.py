@@ -21,7 +21,16 @@ from ocr_common.weights import ALPHABET_KEY, AlphabetModel, read_checkpoint, sto
 FORMAT_VERSION = 1
 _SCALE = '.int8_scale'
 _OWN_PACKAGES = ('toss', 'indic_parseq', 'ocr_common')
-_TRAINING_SETTINGS = ('init_from', 'init_cfg', 'pretrained', 'module_loss', 'lexicon', 'frozen', 'frozen_norms', 'frozen_stem')
+_TRAINING_SETTINGS = (
+    'init_from',
+    'init_cfg',
+    'pretrained',
+    'module_loss',
+    'lexicon',
+    'frozen',
+    'frozen_norms',
+    'frozen_stem',
+)
 
 Model = TypeVar('Model', bound=AlphabetModel)
 

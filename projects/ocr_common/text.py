@@ -8,17 +8,7 @@ import regex
 from ocr_common.errors import InputError
 
 # In the order of their Unicode blocks, which are parallel: the same offset is the same letter.
-INDIC_SCRIPTS = (
-    'Devanagari',
-    'Bengali',
-    'Gurmukhi',
-    'Gujarati',
-    'Oriya',
-    'Tamil',
-    'Telugu',
-    'Kannada',
-    'Malayalam',
-)
+INDIC_SCRIPTS = ('Devanagari', 'Bengali', 'Gurmukhi', 'Gujarati', 'Oriya', 'Tamil', 'Telugu', 'Kannada', 'Malayalam')
 SCRIPTS = (*INDIC_SCRIPTS, 'Latin')
 NO_SCRIPT = 'Common'  # digits and punctuation
 FIRST_BLOCK, BLOCK_SIZE = 0x900, 0x80

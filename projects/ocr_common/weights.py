@@ -31,7 +31,9 @@ def require_safe_loading() -> None:
 
 
 def read_checkpoint(path: str | Path) -> dict[str, Any]:
-    """An MMEngine checkpoint or a model file, as a dict with a `state_dict`."""
+    """A model file, an MMEngine checkpoint, or the last one in a work folder, as a dict with a `state_dict`."""
+    if Path(path, 'last_checkpoint').is_file():
+        path = Path(path, Path(Path(path, 'last_checkpoint').read_text().strip()).name)
     try:
         checkpoint = CheckpointLoader.load_checkpoint(str(path), 'cpu', logger='silent')
     except (pickle.UnpicklingError, RuntimeError, EOFError) as error:
@@ -65,8 +67,8 @@ class AlphabetModel(nn.Module):
             warnings.warn(f'Not training on the label {text!r}: {", ".join(faults)}.', stacklevel=2)
         return not faults
 
-    def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *args: Any, **kwargs: Any) -> None:
-        given = {key.removeprefix(prefix): value for key, value in state.items() if key.startswith(prefix)}
+    def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *args: Any, **kwargs: Any) -> None:
+        given = {key.removeprefix(prefix): value for key, value in state_dict.items() if key.startswith(prefix)}
         theirs, ours = stored_characters(given), self.alphabet.characters
         if theirs != ours:
             differing = ''.join(sorted(set(theirs) ^ set(ours)))
@@ -76,10 +78,8 @@ class AlphabetModel(nn.Module):
         misfits = sorted(own.keys() ^ given.keys())
         misfits += [key for key in own if key in given and own[key].shape != given[key].shape]
         if misfits:
-            raise InputError(
-                f'{len(misfits)} weights do not fit the config, such as {misfits[0]}. {_FINE_TUNING_HINT}'
-            )
-        super()._load_from_state_dict(state, prefix, *args, **kwargs)
+            raise InputError(f'{len(misfits)} weights do not fit the config, such as {misfits[0]}. {_FINE_TUNING_HINT}')
+        super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
 
     def as_stored(self, character: str, state: Mapping[str, Tensor]) -> str:
         """The character that stands for one of ours in another model's alphabet."""

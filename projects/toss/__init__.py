@@ -2,5 +2,7 @@
 
 import ocr_common.registered  # noqa: F401
 from toss import datasets, evaluation, models
+from toss.inferencer import TOSSInferencer
+from toss.locator import TOSSLocator
 
-__all__ = ['datasets', 'evaluation', 'models']
+__all__ = ['TOSSInferencer', 'TOSSLocator', 'datasets', 'evaluation', 'models']

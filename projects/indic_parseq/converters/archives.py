@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import Any
 
 from ocr_common.errors import InputError
 from ocr_common.images import files_under
@@ -21,7 +21,7 @@ def is_archive(path: Path) -> bool:
     return path.name.lower().endswith(_SUFFIXES) and path.is_file()
 
 
-def _members(archive: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
+def _members(archive: Path) -> Iterator[tuple[str, int, Any]]:
     """Plain files only: a link could point outside the target."""
     if archive.suffix.lower() == '.zip':
         with zipfile.ZipFile(archive) as zipped:
@@ -46,7 +46,7 @@ def _unpack(archive: Path, target: Path, budget: int, nesting: int) -> int:
             path = target.joinpath(*parts) if parts[0] == name else target.joinpath(name, *parts)
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open('wb') as file:
-                shutil.copyfileobj(content, file)  # type: ignore[misc]
+                shutil.copyfileobj(content, file)
             if is_archive(path) and not path.name.startswith('.') and nesting < _MAX_NESTING:
                 inner.append(path)
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:

@@ -10,12 +10,12 @@ import cv2
 
 from indic_parseq.converters import sources
 from indic_parseq.converters.archives import unpacked
-from indic_parseq.converters.crop import Crop, cut_out
+from indic_parseq.converters.crop import Crop
 from indic_parseq.converters.statistics import Statistics, measure
 from indic_parseq.converters.writers import JsonWriter, LmdbWriter
 from ocr_common.conversion import Report, draw_splits
 from ocr_common.errors import InputError
-from ocr_common.images import open_image, read_image
+from ocr_common.images import cut_out, open_image, read_image
 from ocr_common.labels import UNREADABLE
 from ocr_common.output import new_folder, progress
 from ocr_common.text import language_name, script_of
@@ -63,7 +63,9 @@ def labelled_crops(
             crops.append(crop._replace(language=crop.language or language))
     report.summary += [f'Left out {count:,} words {reason}.' for reason, count in left_out.items()]
 
-    crops = [crop for crop in crops if crop.split] + _draw([c for c in crops if not c.split], _PAPER_SHARES, seed, report)
+    crops = [crop for crop in crops if crop.split] + _draw(
+        [c for c in crops if not c.split], _PAPER_SHARES, seed, report
+    )
     if val_share and not any(crop.split == 'val' for crop in crops):
         training = _draw([crop for crop in crops if crop.split == 'train'], {'val': val_share}, seed, report)
         crops = training + [crop for crop in crops if crop.split != 'train']
@@ -93,7 +95,7 @@ def _encoded(crops: Sequence[Crop], report: Report) -> Iterator[tuple[Crop, byte
             if crop.polygon is None and _is_plain(content, str(crop.path)):
                 yield crop, content, crop.path.name, measure(pixels)
             else:
-                yield crop, cv2.imencode('.png', pixels)[1].tobytes(), f'{crop.path.stem}.png', measure(pixels)
+                yield (crop, cv2.imencode('.png', pixels)[1].tobytes(), f'{crop.path.stem}.png', measure(pixels))
 
 
 def convert(

@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-import numpy as np
 import regex
 
-from ocr_common.errors import InputError
 from ocr_common.text import LANGUAGE_SCRIPTS, language_name
 
 _OTHER_LANGUAGES = ('assamese', 'manipuri', 'meitei', 'urdu')  # in the data sets, though not among the ten
@@ -31,12 +28,3 @@ def language_named_in(path: Path) -> str | None:
 def photo_of(path: Path) -> str:
     """Data sets number a photo's crops at the end of its name: 12_0.jpg, 12_1.jpg."""
     return str(path.with_name(regex.sub(r'(?<=.)[_-]\d+$', '', path.stem)))
-
-
-def cut_out(scene: np.ndarray, polygon: Sequence[float]) -> np.ndarray:
-    """A word's bounding box, as the published crops are."""
-    left, top, width, height = cv2.boundingRect(np.reshape(polygon, (-1, 2)).astype(np.float32))
-    crop = scene[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
-    if not crop.size:
-        raise InputError(f'The word at {left}, {top} lies outside its photo.')
-    return crop

@@ -1,6 +1,7 @@
 """The paper's statistics of a data set: counts, word lengths, resolution and contrast."""
 
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -11,7 +12,7 @@ from ocr_common.conversion import SPLITS
 
 def measure(crop: np.ndarray) -> tuple[int, int, float]:
     """Width, height, and global contrast: the standard deviation of the grey levels."""
-    return crop.shape[1], crop.shape[0], float(cv2.meanStdDev(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY))[1].item())
+    return (crop.shape[1], crop.shape[0], float(cv2.meanStdDev(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY))[1].item()))
 
 
 class Statistics:
@@ -22,8 +23,10 @@ class Statistics:
         self.rows[language].append((SPLITS.index(split), len(text), *measures))
 
     def table(self) -> list[str]:
-        lines = [f'{"language":<12}{"train":>8}{"val":>8}{"test":>8}{"total":>8}  length min/mean/max  median size  contrast']
-        for language, rows in [*sorted(self.rows.items()), ('all', [r for rows in self.rows.values() for r in rows])]:
+        lines = [
+            f'{"language":<12}{"train":>8}{"val":>8}{"test":>8}{"total":>8}  length min/mean/max  median size  contrast'
+        ]
+        for language, rows in [*sorted(self.rows.items()), ('all', list(chain(*self.rows.values())))]:
             splits, lengths, widths, heights, contrasts = np.array(rows).T
             counts = ''.join(f'{count:>8,}' for count in (*np.bincount(splits.astype(int), minlength=3), len(rows)))
             length = f'{lengths.min():.0f} / {lengths.mean():.1f} / {lengths.max():.0f}'

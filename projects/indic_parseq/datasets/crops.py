@@ -29,7 +29,11 @@ def _word_mask(font: Font, run: Run, rng: random.Random, difficulty: float) -> n
         curvature=sometimes(0.12, 0.8) / (run.width / EM + 1),
         embolden=rng.uniform(0, 0.02) if rng.random() < 0.35 else 0,
     )
-    mask = rasterise(font, [glyph._replace(x=glyph.x - run.width / 2, pivot=glyph.pivot - run.width / 2) for glyph in run.glyphs], pose)[0]
+    mask = rasterise(
+        font,
+        [glyph._replace(x=glyph.x - run.width / 2, pivot=glyph.pivot - run.width / 2) for glyph in run.glyphs],
+        pose,
+    )[0]
     return perspective(mask, rng, 0.18)[0] if rng.random() < 0.35 * difficulty else mask
 
 
@@ -57,8 +61,12 @@ def _obstruct(crop: np.ndarray, rng: random.Random, difficulty: float) -> None:
         cv2.line(crop, *ends, random_colour(rng), rng.randint(1, 5), cv2.LINE_AA)
     if rng.random() < 0.08 * difficulty:  # a wire or a pole
         x = rng.randrange(width)
-        wire, pole = ((0, rng.randrange(height)), (width, rng.randrange(height))), ((x, 0), (x + rng.randint(-9, 9), height))
-        cv2.line(crop, *rng.choice((wire, pole)), random_colour(rng), rng.randint(1, 2), cv2.LINE_AA)
+        wire, pole = (
+            ((0, rng.randrange(height)), (width, rng.randrange(height))),
+            ((x, 0), (x + rng.randint(-9, 9), height)),
+        )
+        start, end = wire if rng.random() < 0.5 else pole
+        cv2.line(crop, start, end, random_colour(rng), rng.randint(1, 2), cv2.LINE_AA)
 
 
 def draw_crop(font: Font, run: Run, rng: random.Random, difficulty: float, photos: Sequence[Path] = ()) -> np.ndarray:

@@ -80,4 +80,6 @@ def spell(alphabet: Alphabet, ids: Sequence[int], script: int) -> str:
 def allowed_classes(alphabet: Alphabet, only: str | None) -> list[list[bool]]:
     """[scripts, C]: the classes that may follow each start token, if letters must be of the script `only`."""
     rows = [[_written(alphabet, c, script) for c in alphabet.characters] for script in range(script_count(alphabet))]
-    return [[True] + [bool(c) and (not only or script_of_character(c) in (only, NO_SCRIPT)) for c in row] for row in rows]
+    return [
+        [True] + [bool(c) and (not only or script_of_character(c) in (only, NO_SCRIPT)) for c in row] for row in rows
+    ]

@@ -47,7 +47,7 @@ class PARSeqDecoder(BaseDecoder):
         module_loss: dict[str, Any] | None = None,
         postprocessor: dict[str, Any] | None = None,
     ) -> None:
-        alphabet, postprocessor = TASK_UTILS.build(dictionary), postprocessor or {'type': 'PARSeqPostprocessor'}
+        alphabet, postprocessor = (TASK_UTILS.build(dictionary), postprocessor or {'type': 'PARSeqPostprocessor'})
         # Copies, since the base class writes the dictionary into these.
         super().__init__(alphabet, module_loss and dict(module_loss), dict(postprocessor), max_seq_len)
         self.autoregressive, self.refinements = autoregressive, refinements
@@ -72,7 +72,9 @@ class PARSeqDecoder(BaseDecoder):
         if len(unwritable) == len(self.entries) and lexicon:
             raise InputError(f'This model can write no {language or ""} entry of {lexicon}.'.replace('  ', ' '))
         if unwritable:
-            warnings.warn(f'{len(unwritable)} entries of {lexicon} do not fit the model: {unwritable[:5]}', stacklevel=2)
+            warnings.warn(
+                f'{len(unwritable)} entries of {lexicon} do not fit the model: {unwritable[:5]}', stacklevel=2
+            )
             self.entries = sorted(set(self.entries) - set(unwritable))
         self._folded_entries = [fold(entry).lower() for entry in self.entries]
 
@@ -81,8 +83,10 @@ class PARSeqDecoder(BaseDecoder):
         ids = np.zeros((len(texts), max(1, *map(len, texts)) + 1), np.int64)
         lengths = np.array([len(text) for text in texts])
         ids[np.arange(ids.shape[1]) < lengths[:, None]] = self.dictionary.str2idx(''.join(texts))
-        scripts, device = np.array([script_number(self.dictionary, text) for text in texts]), self.class_bias.device
-        return torch.from_numpy(ids).to(device, non_blocking=True), torch.from_numpy(scripts).to(device, non_blocking=True)
+        scripts, device = (np.array([script_number(self.dictionary, text) for text in texts]), self.class_bias.device)
+        return torch.from_numpy(ids).to(device, non_blocking=True), torch.from_numpy(scripts).to(
+            device, non_blocking=True
+        )
 
     def text_loss(self, tokens: Tensor, texts: Sequence[str], orders: Tensor | None = None) -> dict[str, Tensor]:
         """tokens [B, L, D]. An empty text is left out. `orders` [K, longest + 1] are random unless given."""

@@ -87,7 +87,7 @@ def _renamed(weights: dict[str, Tensor]) -> dict[str, Tensor]:
 
 def _distinct(charset: str) -> tuple[str, dict[str, str]]:
     """A class for each place in the charset, and what the spare characters that stand in for repeats mean."""
-    characters, aliases = '', {}
+    characters, aliases = '', dict[str, str]()
     for character in charset:
         if character in characters:
             aliases[chr(_FIRST_SPARE + len(aliases))] = character
@@ -107,7 +107,7 @@ def import_checkpoint(path: Path, out: Path, charset: str | None = None) -> None
     try:
         state = _renamed(content.get('state_dict', content))
         width, _, *patch_size = state['encoder.stem.weight'].shape
-        embedding, depth = state['decoder.network.embedding.weight'], sum('.mlp.0.bias' in key for key in state) - 1
+        embedding, depth = (state['decoder.network.embedding.weight'], sum('.mlp.0.bias' in key for key in state) - 1)
         encoder_ratio = len(state['encoder.blocks.0.mlp.0.bias']) // width
         decoder_ratio = len(state['decoder.network.mlp.0.bias']) // width
     except (AttributeError, KeyError) as error:
@@ -118,7 +118,10 @@ def import_checkpoint(path: Path, out: Path, charset: str | None = None) -> None
     if len(embedding) != len(charset) + 3:
         raise InputError(f'{path} has {len(embedding) - 3} characters, but its charset lists {len(charset)}.')
     characters, aliases = _distinct(charset)
-    state['decoder.network.embedding.weight'], state['decoder.network.start.weight'] = embedding[:-2], embedding[-2:-1]
+    state['decoder.network.embedding.weight'], state['decoder.network.start.weight'] = (
+        embedding[:-2],
+        embedding[-2:-1],
+    )
     state[ALPHABET_KEY] = torch.tensor([ord(character) for character in characters])
 
     encoder = {'image_size': list(settings.get('img_size', (32, 128))), 'patch_size': patch_size, 'width': width}

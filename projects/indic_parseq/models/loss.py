@@ -27,5 +27,7 @@ class PermutationModuleLoss(nn.Module):
         entropies = F.cross_entropy(logits.flatten(0, 2), ids[:, None].expand_as(trained).flatten(), reduction='none')
         losses = {'loss_ce': (entropies * trained.flatten()).sum() / trained.sum().clamp(min=1)}
         if script_log_probs.shape[1] > 1:
-            losses['loss_script'] = -self.script_weight * (script_log_probs.gather(1, script[:, None]) * labelled).mean()
+            losses['loss_script'] = (
+                -self.script_weight * (script_log_probs.gather(1, script[:, None]) * labelled).mean()
+            )
         return losses

@@ -10,6 +10,7 @@ from mmocr.registry import MODELS
 from torch import Tensor, nn
 
 from indic_parseq.models.alphabet import fold
+from indic_parseq.models.decoder import PARSeqDecoder
 from indic_parseq.models.postprocessor import best_of
 from ocr_common.precision import autocast
 from ocr_common.text import canonical, script_of
@@ -22,6 +23,7 @@ _TURNED_ODDS = 0.5  # most tall crops are one or two upright characters
 class PARSeq(AlphabetModel, EncoderDecoderRecognizer):
     """`init_from` names a checkpoint, a model file or 'bundled' to fine-tune from."""
 
+    decoder: PARSeqDecoder
     bundled_file = Path(__file__).parents[1] / 'weights' / 'indic_parseq.safetensors'
     class_parameters = ('network.embedding.weight', 'network.head.weight', 'network.head.bias')
     position_parameters = ('network.position_queries', 'network.start.weight')
@@ -53,7 +55,7 @@ class PARSeq(AlphabetModel, EncoderDecoderRecognizer):
             return self.decoder.text_loss(self.encoder(inputs), [text * self.can_train_on(text) for text in texts])
 
     def predict(self, inputs: Tensor, data_samples: Sequence[Any], **kwargs: Any) -> Sequence[Any]:
-        """`pred_text.score` holds one number, the probability of the whole word, so that MMOCR's mean of it is right."""
+        """`pred_text.score` holds one number, the probability of the whole word, so MMOCR's mean of it is right."""
         with autocast(self.precision, inputs.device):
             readings = self.decoder.read(self.encoder(inputs))
         views = [(owner, view) for owner, sample in enumerate(data_samples) for view in range(sample.get('views', 1))]

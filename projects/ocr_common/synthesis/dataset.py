@@ -1,10 +1,17 @@
 """A data set whose every sample is a pure function of the seed and its index."""
 
+import os
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from mmengine.dataset import BaseDataset
+from torch.utils.data import DataLoader
+
+from ocr_common.output import progress
+
+_CHUNK, _SAMPLES_PER_WORKER = 32, 200
 
 
 class SyntheticDataset(BaseDataset):
@@ -27,3 +34,11 @@ class SyntheticDataset(BaseDataset):
         sample = self.draw(random.Random(f'{self.seed} {self.test_mode} {index}'), index)
         shape = sample['img'].shape[:2]
         return sample | {'img_path': f'{index}.png', 'sample_idx': index, 'img_shape': shape, 'ori_shape': shape}
+
+    def drawn(self, description: str) -> Iterable[dict[str, Any]]:
+        """Every sample in order, drawn on all the cores if there are enough samples to repay the start."""
+        workers = min(os.cpu_count() or 1, self.length // _SAMPLES_PER_WORKER)
+        loader: Iterable[list[Any]] = DataLoader(
+            self, _CHUNK, num_workers=workers if workers > 1 else 0, collate_fn=list
+        )
+        return progress(chain.from_iterable(loader), description, self.length)

@@ -21,7 +21,7 @@ _DOTTED_CIRCLE = 0x25CC  # what a shaper inserts into a malformed syllable
 class Glyph(NamedTuple):
     """Font units, with y upwards from the baseline. A syllable's glyphs bend as one, about `pivot`."""
 
-    index: int
+    number: int
     x: float
     y: float
     pivot: float

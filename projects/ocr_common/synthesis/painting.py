@@ -103,7 +103,7 @@ def background(rng: random.Random, height: int, width: int, clutter: float, phot
         photo = _background_photo(rng.choice(photos))
         centre = (rng.uniform(0, photo.shape[1]), rng.uniform(0, photo.shape[0]))
         matrix = cv2.getRotationMatrix2D(centre, rng.choice((0, 0, rng.uniform(0, 360))), rng.uniform(0.7, 2.5))
-        matrix[:, 2] += (width / 2 - centre[0], height / 2 - centre[1])
+        matrix[:, 2] = matrix[:, 2] + np.array([width, height]) / 2 - centre
         scenery = cv2.warpAffine(photo, matrix, (width, height), borderMode=cv2.BORDER_REFLECT)
     else:
         scenery = canvas.copy()

@@ -40,7 +40,7 @@ def rasterise(font: Font, glyphs: Sequence[Glyph], pose: Pose) -> tuple[np.ndarr
     for glyph in glyphs:
         xx, yx, xy, yy, x0, y0 = pose.matrix(glyph.pivot)
         canvas.transform = (xx, yx, xy, yy, xx * glyph.x + xy * glyph.y + x0, yx * glyph.x + yy * glyph.y + y0)
-        canvas.draw_glyph(font.shaper, glyph.index)
+        canvas.draw_glyph(font.shaper, glyph.number)
     image = canvas.render()
     font.shaper.synthetic_bold = (0, 0, True)
     if image is None or not image.extents.width or not image.extents.height:

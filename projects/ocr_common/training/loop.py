@@ -24,9 +24,7 @@ def _zero_non_finite_gradients(optimizer: Optimizer, *_: Any) -> None:
 class PositionalTrainLoop(IterBasedTrainLoop):
     """Runs to the end of the data set, or to `max_iters`. MMEngine's own loop replays every batch to resume."""
 
-    def __init__(
-        self, runner: Runner, dataloader: Any, max_iters: int | None = None, val_interval: int = 1000
-    ) -> None:
+    def __init__(self, runner: Runner, dataloader: Any, max_iters: int | None = None, val_interval: int = 1000) -> None:
         super().__init__(runner, dataloader, 0, val_interval=val_interval)
         self.batches = self.dataloader.batch_sampler
         if not isinstance(self.batches, PositionalBatchSampler):

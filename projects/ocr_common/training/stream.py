@@ -24,7 +24,7 @@ class Segment(NamedTuple):
 class Source:
     """One data set, shuffled anew for each pass."""
 
-    def __init__(self, dataset: dict[str, Any] | Dataset, seed: str) -> None:
+    def __init__(self, dataset: Any, seed: str) -> None:
         self.dataset: Any = DATASETS.build(dataset) if isinstance(dataset, dict) else dataset
         self.size, self.seed = len(self.dataset), zlib.crc32(seed.encode())
         if not self.size:

@@ -1,4 +1,4 @@
-"""Writing a data set of photos: `images/`, and an annotation file for each split."""
+"""Writing a data set of photos: `images/`, an annotation file for each split, and any `lexicons/`."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -9,14 +9,13 @@ from typing import Any
 
 from ocr_common.conversion import SPLITS, Report, draw_splits, link_or_copy
 from ocr_common.errors import InputError
-from ocr_common.images import open_image, read_image
+from ocr_common.images import files_under, open_image, read_image
 from ocr_common.labels import is_counted, read_lines
 from ocr_common.output import distinct_names, new_folder, progress, write_annotations
 from toss.converters import parsers, sources
 from toss.converters.sources import Photo
 
 FORMATS: dict[str, Callable[[Path, Report], Iterator[Photo]]] = {
-    'folder': sources.own_folder,
     'icdar2013': partial(sources.paired_files, parsers.parse_icdar),
     'icdar2015': partial(sources.paired_files, parsers.parse_icdar),
     'totaltext': partial(sources.paired_files, parsers.parse_total_text),
@@ -68,18 +67,29 @@ def write_photos(photos: Sequence[Photo], folder: Path, report: Report, upright:
 
 
 def convert(
-    format_name: str, source: Path, out: Path, val_share: float | None = None, val_list: Path | None = None, seed: int = 0
+    format_name: str,
+    source: Path,
+    out: Path,
+    val_share: float | None = None,
+    val_list: Path | None = None,
+    seed: int = 0,
+    **voice: Any,
 ) -> Report:
-    """`val_share` of the training photos, or those that `val_list` names, become the validation split."""
+    """`val_share` of the training photos, or those that `val_list` names, become the validation split.
+
+    The format is 'folder' or one of `FORMATS`. `voice` holds the `Transcriber`'s settings, for recordings.
+    """
     if not source.exists():
         raise InputError(f'There is no {source}.')
     report, own = Report(), format_name == 'folder'
     with new_folder(out) as folder:
-        photos = list(FORMATS[format_name](source, report))
+        photos = list(sources.own_folder(source, report, **voice) if own else FORMATS[format_name](source, report))
         photos = _hold_out(photos, (0.1 if own else 0) if val_share is None else val_share, val_list, seed)
         records = write_photos(photos, folder, report, upright=own)
         if not records:
             raise InputError(' '.join([f'Found no {format_name} data in {source}.', *report.failures[:1]]))
+        for lexicon in files_under(source / 'lexicons', ('.txt',)):
+            link_or_copy(lexicon, folder / lexicon.relative_to(source))
         for split in filter(records.get, SPLITS):
             write_annotations(folder / f'{split}.json', 'textspotting', records[split])
             counted = [is_counted(word) for record in records[split] for word in record['instances']]

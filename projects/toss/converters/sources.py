@@ -13,8 +13,10 @@ from ocr_common.conversion import ImageFinder, Report, split_named_in, the_table
 from ocr_common.errors import InputError
 from ocr_common.host import import_preparers
 from ocr_common.images import IMAGE_SUFFIXES, files_under
-from ocr_common.labels import UNREADABLE, read_json, read_table, read_words
+from ocr_common.labels import read_json, read_table
+from ocr_common.output import progress
 from toss.converters.parsers import Word, word
+from toss.label_files import LabelReader, typed_word
 
 _LABEL_FILE = regex.compile(r'(?:poly_)?gt_(.+)|(\d+|t[rs]_img_\d+)', regex.IGNORECASE)
 _ABCNET_CHARACTERS = ''.join(map(chr, range(32, 127)))  # then one index for unknown, and one for padding
@@ -100,20 +102,8 @@ def coco_text(source: Path, report: Report) -> Iterator[Photo]:
     report.summary.append(f'Left out {without_words:,} photos whose words are all illegible.')
 
 
-def _unplaced(texts: list[str]) -> list[Word]:
-    return [{'text': text, 'ignore': text == UNREADABLE} for text in texts]
-
-
-def words_beside(photo: Path) -> list[Word]:
-    """The words in a.txt beside a.jpg. An empty file means a photo without words."""
-    for suffix in ('.txt', '.TXT'):
-        if photo.with_suffix(suffix).is_file():
-            return _unplaced(read_words(photo.with_suffix(suffix)))
-    raise InputError(f'{photo} has no {photo.stem}.txt beside it. For a photo without words, make an empty one.')
-
-
 def _table_photos(table: Path, report: Report) -> Iterator[Photo]:
-    finder, texts = ImageFinder(table.parent), defaultdict(list)
+    finder, texts = ImageFinder(table.parent), defaultdict[Path, list[str]](list)
     for row in read_table(table):
         try:
             texts[finder.find(row.image)] += row.text.split()
@@ -121,24 +111,24 @@ def _table_photos(table: Path, report: Report) -> Iterator[Photo]:
             report.failures.append(f'{table}, line {row.line}: {error}')
     if unlisted := set(files_under(table.parent, IMAGE_SUFFIXES)) - set(texts):
         report.summary.append(f'{len(unlisted):,} photos are not in {table.name}, such as {min(unlisted)}.')
-    return (Photo(path, 'train', _unplaced(words)) for path, words in texts.items())
+    return (Photo(path, 'train', list(map(typed_word, words))) for path, words in texts.items())
 
 
-def own_folder(source: Path, report: Report) -> Iterator[Photo]:
-    """Photos with a list of words beside each, or one table of photos and words."""
+def own_folder(source: Path, report: Report, **voice: Any) -> Iterator[Photo]:
+    """Photos with a list of words or a recording beside each, or one table of photos and words."""
     photos = files_under(source, IMAGE_SUFFIXES)
     if table := the_table(source):
         if any(photo.with_suffix('.txt').is_file() for photo in photos):
             raise InputError(f'{source} has both {table.name} and .txt labels. Name the table, or move it away.')
         yield from _table_photos(table, report)
         return
-    namesakes = defaultdict(list)
+    read_label, namesakes = LabelReader(**voice), defaultdict(list)
     for photo in photos:
         namesakes[photo.with_suffix('')].append(photo)
-    for photo, *others in namesakes.values():
+    for photo, *others in progress(namesakes.values(), 'Reading labels'):
         try:
             if others:
                 raise InputError(f'{photo} and {others[0].name} would share one label file. Rename one.')
-            yield Photo(photo, 'train', words_beside(photo))
+            yield Photo(photo, 'train', read_label(photo))
         except InputError as error:
             report.failures.append(str(error))

@@ -68,7 +68,8 @@ class PagePainter:
         case = 'upper' if font.capitals_only else random_case(rng)
         tracking = rng.choice((0, 0, 0, 0, -20, 40, 100, 100 + 250 * self.style.difficulty * rng.random()))
         leading, space = EM * rng.uniform(0.9, 1.5), EM * rng.uniform(0.22, 0.6) + 2 * max(tracking, 0)
-        glyphs, placed = [], []
+        glyphs: list[Glyph] = []
+        placed: list[tuple[str, float, float, float]] = []
         for line in range(rng.choice((1, 1, 2, 2, 3, 4))):
             runs, width = [], -space
             for _ in range(min(rng.choice((1, 1, 2, 3, 4)), most - len(placed))):
@@ -79,7 +80,7 @@ class PagePainter:
                     width += space + run.width
             left, baseline = rng.gauss(0, 150) - width / 2, -line * leading
             for text, run in runs:
-                glyphs += [Glyph(g.index, g.x + left, g.y + baseline, g.pivot + left) for g in run.glyphs]
+                glyphs += [Glyph(g.number, g.x + left, g.y + baseline, g.pivot + left) for g in run.glyphs]
                 placed.append((text, left, left + run.width, baseline))
                 left += run.width + space
         return glyphs, placed
@@ -119,7 +120,7 @@ class PagePainter:
             opacity = rng.choice((1, rng.uniform(0.65, 1)))
             cv2.fillConvexPoly(board, hull, opacity)
             cv2.polylines(board, [hull], True, opacity, min(2 * margin, 60))
-            blend(area, fill(rng, *mask.shape, random_colour(rng), 8), board)
+            blend(area, fill(rng, mask.shape[0], mask.shape[1], random_colour(rng), 8), board)
         if not blank:
             paint_ink(area, mask, rng, block.size, self.style.difficulty)
 
@@ -144,6 +145,8 @@ class PagePainter:
                     # Blank pages keep their boards, so that a board does not give text away.
                     self._paint(page, block, left, top, rng, blank)
                     taken = np.vstack([taken, [left - 2, top - 2, left + columns + 2, top + rows + 2]])
-                    words += [(text, polygon + np.array([left, top])) for text, polygon in zip(block.texts, block.polygons)]
+                    words += [
+                        (text, polygon + np.array([left, top])) for text, polygon in zip(block.texts, block.polygons)
+                    ]
                     break
         return photograph(page, rng, 0.3 + 0.7 * difficulty, blur=0.6 + 0.4 * difficulty), [] if blank else words

@@ -2,11 +2,13 @@
 
 import random
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from mmocr.registry import DATASETS
 
-from ocr_common.images import expand_folders
+from ocr_common.images import expand_folders, write_image
+from ocr_common.output import new_folder
 from ocr_common.synthesis.dataset import SyntheticDataset
 from ocr_common.synthesis.fonts import FontSet
 from ocr_common.synthesis.words import WordSampler
@@ -43,3 +45,13 @@ class SyntheticPageDataset(SyntheticDataset):
                 box = [*polygon.min(0).tolist(), *polygon.max(0).tolist()]
                 instance.update(polygon=polygon.ravel().tolist(), bbox=box, bbox_label=0)
         return {'img': image, 'instances': instances}
+
+
+def write_pages(out: Path, count: int, **settings: Any) -> None:
+    """Pages with their words beside them, as `toss convert folder` reads."""
+    with new_folder(out) as folder:
+        for number, page in enumerate(SyntheticPageDataset(length=count, **settings).drawn('Drawing')):
+            write_image(folder / f'{number:06d}.png', page['img'])
+            (folder / f'{number:06d}.txt').write_text(
+                ''.join(f'{word["text"]}\n' for word in page['instances']), 'utf-8'
+            )

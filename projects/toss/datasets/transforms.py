@@ -32,7 +32,9 @@ class FitWholeImage(BaseTransform):
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         image, canvas = results['img'], np.array(self.size)
         height, width = image.shape[:2]
-        stretch = np.clip(canvas[0] / canvas[1] * height / width, 1 / self.stretch, self.stretch) ** random.uniform(0.3, 1)
+        stretch = np.clip(canvas[0] / canvas[1] * height / width, 1 / self.stretch, self.stretch) ** random.uniform(
+            0.3, 1
+        )
         angle = math.radians(random.triangular(-self.angle, self.angle)) if random.random() < 0.5 else 0
         turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
         sides = np.array([width * stretch, height])
@@ -48,7 +50,7 @@ class FitWholeImage(BaseTransform):
 
 @TRANSFORMS.register_module()
 class PackTranscriptions(BaseTransform):
-    """Pack an image with its words and nothing else. Reads `img` and `instances`; writes `inputs` and `data_samples`."""
+    """Pack an image with its words alone. Reads `img` and `instances`; writes `inputs` and `data_samples`."""
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         words = results.get('instances', [])
@@ -60,4 +62,7 @@ class PackTranscriptions(BaseTransform):
             caseless=[word.get('caseless', False) for word in words],
             ignored=[not is_counted(word) for word in words],
         )
-        return {'inputs': torch.from_numpy(np.ascontiguousarray(results['img'])).permute(2, 0, 1), 'data_samples': sample}
+        return {
+            'inputs': torch.from_numpy(np.ascontiguousarray(results['img'])).permute(2, 0, 1),
+            'data_samples': sample,
+        }

@@ -1,11 +1,13 @@
 """End-to-end spotting metrics. Each keeps one result a photo, as `MultiDatasetsEvaluator` needs."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from mmengine.evaluator import BaseMetric
+from mmengine.logging import print_log
 from mmocr.registry import METRICS
 
 from ocr_common.errors import InputError
@@ -31,7 +33,7 @@ class SpottingMetric(BaseMetric):
     """Scores the words that the model returns, and also their best part by score (`best_hmean`).
 
     `lexicon` is a file or, if `lexicon_kind` is strong, a pattern in which {stem} is the photo's name.
-    `pair_list` likewise. With `threshold`, words below it count only towards `best_hmean`.
+    `pair_list` likewise. If the lexicon is `optional` and missing, the metric gives a warning and no figures.
     """
 
     name: str
@@ -43,7 +45,7 @@ class SpottingMetric(BaseMetric):
         lexicon_kind: str = 'full',
         pair_list: str | None = None,
         word_spotting: bool = False,
-        threshold: float = 0.0,
+        optional: bool = False,
         prefix: str | None = None,
         collect_device: str = 'cpu',
     ) -> None:
@@ -51,7 +53,11 @@ class SpottingMetric(BaseMetric):
             raise InputError(f'lexicon_kind must be one of {_LEXICON_KINDS}, not {lexicon_kind!r}.')
         super().__init__(collect_device, prefix or (f'{self.name}_{lexicon_kind}' if lexicon else self.name))
         self.lexicon, self.lexicon_kind, self.pair_list = lexicon, lexicon_kind, pair_list
-        self.word_spotting, self.threshold = word_spotting, threshold
+        self.word_spotting = word_spotting
+        self.missing = bool(lexicon) and not Path(str(lexicon).split('{stem}')[0] + '_').parent.is_dir()
+        self.missing |= bool(lexicon) and lexicon_kind != 'strong' and not Path(str(lexicon)).is_file()
+        if self.missing and not optional:
+            raise InputError(f'There is no lexicon {lexicon}.')
 
     def judge(self, truths: Sequence[Truth], predictions: Sequence[Prediction]) -> list[Verdict]:
         raise NotImplementedError
@@ -62,28 +68,40 @@ class SpottingMetric(BaseMetric):
             texts = labelled.get('texts', [])
             if self.placement and len(labelled.get('polygons', [])) != len(texts):
                 raise InputError(f'{type(self).__name__} needs polygons. For word lists, use TranscriptionMetric.')
-            outlines, flags = labelled.get('polygons', [()] * len(texts)), labelled.get('ignored', [False] * len(texts))
+            outlines, flags = (
+                labelled.get('polygons', [()] * len(texts)),
+                labelled.get('ignored', [False] * len(texts)),
+            )
             truths = [
                 Truth(canonical(text), _vertices(polygon), bool(ignored) or text == UNREADABLE)
                 for text, polygon, ignored in zip(texts, outlines, flags)
             ]
             polygons = [_vertices(polygon) for polygon in found['polygons']]
             points = _numbers(found['points']) if 'points' in found else map(protocols.word_centre, polygons)
-            columns = map(canonical, found['texts']), _numbers(found['scores']), map(np.array, points), polygons
+            columns = (map(canonical, found['texts']), _numbers(found['scores']), map(np.array, points), polygons)
             self.results.append((sample.get('img_path', ''), truths, list(map(Prediction, *columns))))
 
     def _with_lexicon(self, photos: Sequence[Photo], pattern: str) -> Iterator[list[Prediction]]:
         limit = None if self.lexicon_kind == 'generic' else MAX_DISTANCE
         for group in [[photo] for photo in photos] if self.lexicon_kind == 'strong' else [list(photos)]:
             stem = Path(group[0][0]).stem
-            lexicon = Lexicon(pattern.replace('{stem}', stem), self.pair_list and self.pair_list.replace('{stem}', stem))
+            lexicon = Lexicon(
+                pattern.replace('{stem}', stem), self.pair_list and self.pair_list.replace('{stem}', stem)
+            )
             nearest = iter(lexicon.nearest([word.text for *_, words in group for word in words], limit))
             for *_, words in group:
                 yield [word._replace(text=text) for word in words if (text := next(nearest)) is not None]
 
     def compute_metrics(self, results: Sequence[Photo]) -> dict[str, float]:
+        if self.missing:
+            print_log(
+                f'There is no lexicon {self.lexicon}, so {self.prefix} has no figures.', 'current', logging.WARNING
+            )
+            return {}
         # MMEngine's collection turns named tuples into plain ones.
-        results = [(path, [Truth(*t) for t in truths], [Prediction(*p) for p in found]) for path, truths, found in results]
+        results = [
+            (path, [Truth(*t) for t in truths], [Prediction(*p) for p in found]) for path, truths, found in results
+        ]
         truths = [truths for _, truths, _ in results]
         found = list(self._with_lexicon(results, self.lexicon)) if self.lexicon else [words for *_, words in results]
         if self.word_spotting:
@@ -104,12 +122,12 @@ class SpottingMetric(BaseMetric):
                 scores[self.placement] = sum(verdict.well_placed for verdict in right) / max(len(right), 1)
             return scores, verdicts
 
-        scores, verdicts = at(self.threshold)
-        ranked = sorted(at(0)[1] if self.threshold else verdicts, key=lambda verdict: -verdict.score)
+        scores, verdicts = at(0)
+        ranked = sorted(verdicts, key=lambda verdict: -verdict.score)
         sweep = np.cumsum([verdict.right for verdict in ranked]) / (np.arange(len(ranked)) + 1 + total)
         best = ranked[int(sweep.argmax())].score if ranked else 0.0
         # Polygons pair up differently once the weaker ones are gone, so the best threshold is scored afresh.
-        best_hmean, best = max((at(best)[0]['hmean'], best), (scores['hmean'], self.threshold))
+        best_hmean, best = max((at(best)[0]['hmean'], best), (scores['hmean'], 0.0))
         return scores | {'best_hmean': best_hmean, 'best_threshold': best}
 
 

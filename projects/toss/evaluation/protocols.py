@@ -78,7 +78,9 @@ def judge_points(truths: Sequence[Truth], predictions: Sequence[Prediction]) -> 
         right = nearest not in taken and prediction.text.upper() == truths[nearest].text.upper()
         if right:
             taken.add(nearest)
-        verdicts.append(Verdict(prediction.score, right, bool(shapely.intersects_xy(shapes[nearest], *prediction.point))))
+        verdicts.append(
+            Verdict(prediction.score, right, bool(shapely.intersects_xy(shapes[nearest], *prediction.point)))
+        )
     return verdicts
 
 

@@ -8,13 +8,11 @@ import torch.nn.functional as F
 from mmocr.registry import MODELS
 from torch import Tensor
 
-from toss.models.alignment import Alignment, align, pitch_of
+from toss.models.alignment import SUPPORTED, Alignment, align, pitch_of
 from toss.models.loss import TextMatchingModuleLoss
 from toss.models.structures import CharacterMap, Spots
 from toss.models.targets import CaseFolder, Label, Words
 
-#: The log likelihood per character above which a word counts as seen.
-SUPPORTED = -3.0
 _RANK_PENALTY = 0.5
 _NEAREST_QUERIES = 3
 _FAR = 8.0
@@ -36,7 +34,9 @@ def bands(chains: Tensor, lengths: Tensor, grid: Tensor) -> tuple[Tensor, Tensor
 
 def candidate_words(labels: Sequence[Label], alphabet: Any, device: torch.device) -> Words:
     """Every candidate of every label as a word of its own."""
-    return Words([label._replace(candidates=(text,)) for label in labels for text in label.candidates], alphabet, device)
+    return Words(
+        [label._replace(candidates=(text,)) for label in labels for text in label.candidates], alphabet, device
+    )
 
 
 @torch.no_grad()
@@ -60,9 +60,16 @@ def best_candidates(labels: Sequence[Label], scores: Sequence[float]) -> list[La
 class AlignedModuleLoss(TextMatchingModuleLoss):
     """A word that the map does not support (too small, too large or mislabelled) trains the map alone."""
 
-    def __init__(self, heat_weight: float = 0.25, map_weight: float = 0.5, **kwargs: Any) -> None:
-        defaults = {'matcher': {'type': 'HungarianTextMatcher', 'class_weight': 1.0}, 'class_weight': 2.0, 'alpha': 0.5}
-        super().__init__(**defaults | kwargs)
+    def __init__(
+        self,
+        heat_weight: float = 0.25,
+        map_weight: float = 0.5,
+        alpha: float = 0.5,
+        class_weight: float = 2.0,
+        **kwargs: Any,
+    ) -> None:
+        kwargs.setdefault('matcher', {'type': 'HungarianTextMatcher', 'class_weight': 1.0})
+        super().__init__(alpha=alpha, class_weight=class_weight, **kwargs)
         self.heat_weight, self.map_weight = heat_weight, map_weight
 
     def choose(self, characters: CharacterMap, labels: Sequence[Label]) -> Sequence[Label]:
@@ -74,7 +81,7 @@ class AlignedModuleLoss(TextMatchingModuleLoss):
     def map_loss(self, characters: CharacterMap, words: Words) -> tuple[Tensor, Alignment]:
         alignment = align(characters, words, self.folder)
         length = max(int(words.host_lengths.sum()), len(characters.log_rate))
-        return (alignment.expected_characters - alignment.log_likelihood.sum()) / length, alignment
+        return (alignment.expected_characters - (alignment.log_likelihood * alignment.placed).sum()) / length, alignment
 
     @torch.no_grad()
     def _match(self, spots: Spots, words: Words, distances: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -93,7 +100,7 @@ class AlignedModuleLoss(TextMatchingModuleLoss):
         assert heat is not None and anchors is not None
         heat_targets, class_targets, losses = torch.zeros_like(heat), torch.zeros_like(spots.logits), {}
         if len(words):
-            seen = alignment.log_likelihood.detach() > SUPPORTED * words.lengths
+            seen = alignment.placed & (alignment.log_likelihood.detach() > SUPPORTED * words.lengths)
             band, middle = bands(alignment.chains, words.lengths, grid)
             dx, dy = (grid[:, 0] - middle[:, :1]).square(), (grid[:, 1] - middle[:, 1:]).square()
             variance = torch.stack([(band * dx).sum(1) / 4, (band * dy).sum(1)], -1).clamp(min=16)
@@ -109,10 +116,10 @@ class AlignedModuleLoss(TextMatchingModuleLoss):
             class_targets[image, query] = found * (-cost).exp()
             weights = found / found.sum().clamp(min=1)
             losses['loss_text'] = weights @ self.reading_loss(spots, words, word, query)
-            divergence = 0
+            divergence = torch.zeros_like(weights)
             for attention in spots.maps:
                 target = F.normalize(band[word].gather(1, attention.cells[image, query]) + 1e-12, p=1, dim=-1)
-                divergence += F.kl_div(attention.log_weights[image, query], target, reduction='none').sum(1)
+                divergence = divergence + F.kl_div(attention.log_weights[image, query], target, reduction='none').sum(1)
             losses['loss_maps'] = self.map_weight * (weights * divergence).sum()
 
         focal = F.binary_cross_entropy_with_logits(heat, heat_targets, reduction='none')

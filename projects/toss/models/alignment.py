@@ -16,20 +16,25 @@ from toss.models.structures import CharacterMap
 from toss.models.targets import CaseFolder, Words, to_device
 
 CELL = (4.0, 8.0)  # pixels across and down
+#: The log likelihood per character above which a word counts as seen.
+SUPPORTED = -2.5
 _TINY = 1e-12
+_ROUNDS = 3
+_OVERLAP = 0.4  # the share of its characters at which a word lies on another
 
 
 class Alignment(NamedTuple):
     log_likelihood: Tensor  # [N]
     chains: Tensor  # [N, T, 2], each character's place; past a word's end its last place repeats
     expected_characters: Tensor  # the total intensity of the batch
+    placed: Tensor  # [N], false for a word that found no place of its own
 
 
 def step_weights(rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """[rows, rows] and [columns, columns]: the weight of a step from the first index to the second."""
     down, across = (torch.arange(size, device=device, dtype=torch.float32) for size in (rows, columns))
     rise, advance = (down - down[:, None]).abs(), across - across[:, None]
-    return (-rise / 1.2).exp() * (rise <= 6), (-advance.abs() / 12).exp() * ((advance >= 1) & (advance <= 32))
+    return (-rise / 2).exp() * (rise <= 6), (-advance.abs() / 12).exp() * ((advance >= 1) & (advance <= 32))
 
 
 def log_ink(images: Tensor) -> Tensor:
@@ -40,11 +45,16 @@ def log_ink(images: Tensor) -> Tensor:
     return 2 * (energy / energy.amax((2, 3), keepdim=True).clamp(min=0.02) + 1e-3).log()
 
 
+def _look_up(maps: Tensor, indices: np.ndarray) -> Tensor:
+    return maps.flatten(0, 1).index_select(0, to_device(indices, maps.device))
+
+
 def _forward(emissions: tuple[Tensor, ...], down: Tensor, across: Tensor) -> tuple[Tensor, list[Tensor]]:
     """emissions[t] is [n_t, H, W], for the words that have a character t. They come first, as the longest."""
-    count, beliefs, log_totals = len(emissions[0]), [], []
+    beliefs: list[Tensor] = []
+    count, log_totals = len(emissions[0]), []
     for emission in emissions:
-        belief = emission * (down @ beliefs[-1][: len(emission)] @ across) if beliefs else emission  # type: ignore[has-type]
+        belief = emission * (down @ beliefs[-1][: len(emission)] @ across) if beliefs else emission
         total = belief.sum((1, 2), keepdim=True) + _TINY**2
         beliefs.append(belief / total)
         log_totals.append(F.pad(total.flatten().log(), (0, count - len(emission))))
@@ -74,52 +84,59 @@ def pitch_of(chains: Tensor, lengths: Tensor) -> Tensor:
     return chains.diff(dim=1).norm(dim=-1).sum(1) / (lengths - 1).clamp(min=1)
 
 
-def _clear_of(chains: Tensor, lengths: Tensor, rows: int, columns: int) -> Tensor:
-    """[N, H, W], false on and around each chain."""
-    radius = (0.6 * pitch_of(chains, lengths)).clamp(min=10)[:, None, None]
+def _footprints(chains: Tensor, lengths: Tensor, rows: int, columns: int) -> Tensor:
+    """[N, H, W], true on and around each chain."""
+    radius = torch.where(lengths > 1, 0.6 * pitch_of(chains, lengths), 10).clamp(min=5)[:, None, None]
     xs, ys = ((torch.arange(size, device=chains.device) + 0.5) * cell for size, cell in zip((columns, rows), CELL))
     near_x, near_y = (xs - chains[..., :1]).abs() < radius, (ys - chains[..., 1:]).abs() < radius
-    return near_y.float().mT @ near_x.float() == 0
+    return near_y.float().mT @ near_x.float() > 0
+
+
+def _outdone(footprints: Tensor, chains: Tensor, lengths: Tensor, images: Tensor, evidence: Tensor) -> Tensor:
+    """[N], true for a word that lies on another with more evidence."""
+    rank = evidence.argsort(stable=True).argsort()
+    better, worse = ((images[:, None] == images) & (rank[:, None] > rank)).nonzero().T
+    x, y = ((chains[worse, :, axis] / CELL[axis]).long() for axis in (0, 1))
+    covered = footprints[better[:, None], y, x] & (torch.arange(x.shape[1], device=x.device) < lengths[worse, None])
+    return torch.zeros_like(rank).index_add(0, worse, (covered.sum(1) > _OVERLAP * lengths[worse]).long()) > 0
 
 
 def align(characters: CharacterMap, words: Words, folder: CaseFolder, apart: bool = True) -> Alignment:
-    """With `apart`, each further copy of a word in an image must lie away from the earlier copies."""
+    """With `apart`, a word that lands on a better one tries again on the rest of its image.
+
+    That separates repeated words. It also stops the map from heaping all the words that it cannot yet read on
+    one spot, where they would never teach it anything.
+    """
     rates = characters.log_rate.contiguous().float().clamp(-25, 4).exp()
-    expected, (_, classes, rows, columns), device = rates[:, 1:].sum(), rates.shape, rates.device
-    channels = words.host_ids + classes * words.host_caseless[:, None]
+    expected, (batch, classes, rows, columns), device = rates[:, 1:].sum(), rates.shape, rates.device
     if words.host_caseless.any():
         rates = torch.cat([rates, torch.einsum('bchw,cf->bfhw', rates, folder.matrix) + _TINY], 1)
-    channels = channels + rates.shape[1] * words.host_images[:, None]
+    channels = words.host_ids + classes * words.host_caseless[:, None] + rates.shape[1] * words.host_images[:, None]
 
     first, last = characters.end_logits.float().clamp(-8, 8).sigmoid().unbind(1)
     marks = torch.stack([(1 - first) * (1 - last), first * (1 - last), (1 - first) * last, first * last], 1)
-    positions, lengths = np.arange(words.host_ids.shape[1]), words.host_lengths[:, None]
-    roles = (positions == 0) + 2 * (positions == lengths - 1) + 4 * words.host_images[:, None]
+    positions, host_lengths = np.arange(words.host_ids.shape[1]), words.host_lengths[:, None]
+    roles = (positions == 0) + 2 * (positions == host_lengths - 1) + 4 * words.host_images[:, None]
 
-    # One look-up for all the copies: its gradient is as large as the whole map.
-    copies = words.copy if apart else np.zeros_like(words.copy)
-    rounds = [np.flatnonzero(copies == copy) for copy in range(copies.max(initial=-1) + 1)]
-    present = [(positions < lengths[chosen]).T for chosen in rounds]
     log_likelihood, chains = expected.new_zeros(len(words)), expected.new_zeros(*words.host_ids.shape, 2)
-    if not rounds:
-        return Alignment(log_likelihood, chains, expected)
-
-    def look_up(maps: Tensor, indices: np.ndarray) -> Tensor:
-        packed = np.concatenate([indices[chosen].T[mask] for chosen, mask in zip(rounds, present)])
-        return maps.flatten(0, 1).index_select(0, to_device(packed, device))
-
-    emissions = (look_up(rates, channels) * look_up(marks, roles)).split([int(mask.sum()) for mask in present])
     down, across = step_weights(rows, columns, device)
-    free = torch.ones(len(words) if len(rounds) > 1 else 0, rows, columns, dtype=torch.bool, device=device)
-    for copy, (chosen, mask) in enumerate(zip(rounds, present)):
-        index, group = to_device(chosen, device), to_device(words.group[chosen], device)
-        steps = emissions[copy].split([int(count) for count in mask.sum(1) if count])
-        if copy:
-            allowed = free[group] + _TINY
-            steps = tuple(step * allowed[: len(step)] for step in steps)
-        likelihood, beliefs = _forward(steps, down, across)
+    homeless, taken = np.arange(len(words)), expected.new_zeros(batch, rows, columns)
+    for _ in range(max(_ROUNDS, words.most_copies)):
+        if not len(homeless):
+            break
+        present = (positions < host_lengths[homeless]).T  # [T, n]
+        free_marks = marks * ((taken == 0) + _TINY)[:, None]
+        emissions = _look_up(rates, channels[homeless].T[present]) * _look_up(free_marks, roles[homeless].T[present])
+        likelihood, beliefs = _forward(emissions.split([int(n) for n in present.sum(1) if n]), down, across)
+        index = to_device(homeless, device)
         log_likelihood = log_likelihood.index_copy(0, index, likelihood)
-        chains[index] = _trace_back(beliefs, down, across, len(positions))
-        if copy + 1 < len(rounds):
-            free[group] &= _clear_of(chains[index], words.lengths[index], rows, columns)
-    return Alignment(log_likelihood, chains, expected)
+        chains[index] = found = _trace_back(beliefs, down, across, len(positions))
+        if not apart:
+            return Alignment(log_likelihood, chains, expected, torch.ones_like(words.caseless))
+        lengths, images = words.lengths[index], words.images[index]
+        footprints = _footprints(found, lengths, rows, columns)
+        outdone = _outdone(footprints, found, lengths, images, likelihood.detach() - SUPPORTED * lengths)
+        taken = taken.index_add(0, images, (footprints & ~outdone[:, None, None]).float())
+        homeless = homeless[outdone.cpu().numpy()]
+    placed = torch.ones_like(words.caseless).index_fill(0, to_device(homeless, device), False)
+    return Alignment(log_likelihood, chains, expected, placed)

@@ -54,8 +54,7 @@ class CoarseToFineDecoder(nn.Module):
         self.stride, self.threshold, self.max_tokens = stride, threshold, max_tokens
         self.coarse_layers = nn.ModuleList(DecoderLayer(width, heads, True) for _ in range(coarse_layers))
         self.refine_stages = nn.ModuleList(
-            nn.ModuleList(DecoderLayer(width, heads, False) for _ in range(refine_layers))
-            for _ in range(refine_stages)
+            nn.ModuleList(DecoderLayer(width, heads, False) for _ in range(refine_layers)) for _ in range(refine_stages)
         )
         self.refine_query = nn.Parameter(torch.randn(width) * 0.1) if refine_stages else None
         self.norm = nn.LayerNorm(width)
@@ -89,6 +88,7 @@ class CoarseToFineDecoder(nn.Module):
             kept = self.filter_tokens(maps[-1])
             own_keys, own_tokens = gather_tokens(keys, kept.cells), gather_tokens(tokens, kept.cells)
             h, attention = self._refine(stage, h, own_keys, own_tokens, kept, trace=True)
+            assert attention is not None
             maps.append(AttentionMap(attention, kept.cells))
         return self.norm(h), maps
 
@@ -109,7 +109,7 @@ class AnchoredCoarseToFineDecoder(CoarseToFineDecoder):
         max_tokens: int = 160,
     ) -> None:
         super().__init__(width, stride, heads, coarse_layers, refine_layers, refine_stages, threshold, max_tokens)
-        self.map_query, self.map_key, self.extent = nn.Linear(width, 64), nn.Linear(width, 64), mlp(width, width, 3)
+        self.map_query, self.map_key, self.extent = (nn.Linear(width, 64), nn.Linear(width, 64), mlp(width, width, 3))
         self.offset_codes = nn.ModuleList(mlp(4, width, width) for _ in range(refine_stages))
         self.corrections = nn.ModuleList(mlp(width, 64, 1) for _ in range(refine_stages))
         reaches = torch.tensor([8.0, 16, 24, 32, 64, 128])  # pixels, by head

@@ -11,7 +11,9 @@ POSITIVE_SHARE = 0.1
 
 def cell_centres(height: int, width: int, stride: float, device: torch.device) -> Tensor:
     """[height * width, 2]"""
-    rows, columns = torch.meshgrid(torch.arange(height, device=device), torch.arange(width, device=device), indexing='ij')
+    rows, columns = torch.meshgrid(
+        torch.arange(height, device=device), torch.arange(width, device=device), indexing='ij'
+    )
     return (torch.stack([columns, rows], -1).flatten(0, 1) + 0.5) * stride
 
 

@@ -23,6 +23,7 @@ class Word(NamedTuple):
     text_score: float
     point: np.ndarray  # [2]
     polygon: np.ndarray  # [vertices, 2]
+    query: int = -1
 
     def in_photo(self, sample: Any, level: int) -> 'Word':
         size = np.array(sample.ori_shape[1::-1])
@@ -75,15 +76,15 @@ class TOSSPostprocessor(nn.Module):
         trace = spots.points if path is None else path
         columns = (classes, written, scores, text_scores, spots.centres, trace, spots.area)
         words: list[list[Word]] = [[] for _ in scores]
-        for owner, ids, slots, score, text_score, centre, points, area in zip(
-            image.tolist(), *(column[image, query].cpu().numpy() for column in columns)
+        for owner, number, ids, slots, score, text_score, centre, points, area in zip(
+            image.tolist(), query.tolist(), *(column[image, query].cpu().numpy() for column in columns)
         ):
             text = self.alphabet.idx2str(ids[slots].tolist())
             if path is None:
                 polygon = area_outline(points[area > 0], self.stride)
             else:
                 polygon = band_outline(points, np.flatnonzero(slots), text)
-            words[owner].append(Word(canonical(text), float(score), float(text_score), centre, polygon))
+            words[owner].append(Word(canonical(text), float(score), float(text_score), centre, polygon, number))
         return words
 
     def suppress(self, words: list[Word]) -> list[Word]:
@@ -94,7 +95,7 @@ class TOSSPostprocessor(nn.Module):
         shapes = shapely.make_valid([shapely.Polygon(word.polygon) for word in words])
         better, worse = shapely.STRtree(shapes).query(shapes, 'intersects')
         better, worse = better[better < worse], worse[better < worse]
-        shared, areas = shapely.area(shapely.intersection(shapes[better], shapes[worse])), shapely.area(shapes)
+        shared, areas = (shapely.area(shapely.intersection(shapes[better], shapes[worse])), shapely.area(shapes))
         clash = shared > self.max_overlap * np.minimum(areas[better], areas[worse])
         dropped = set()
         for winner, loser in sorted(zip(better[clash], worse[clash])):

@@ -25,12 +25,7 @@ class PyramidDataPreprocessor(BaseDataPreprocessor):
     """
 
     def __init__(
-        self,
-        short_side: int = 768,
-        long_side: int = 2048,
-        max_zoom: float = 100,
-        levels: int = 1,
-        ratio: float = 2.0,
+        self, short_side: int = 768, long_side: int = 2048, max_zoom: float = 100, levels: int = 1, ratio: float = 2.0
     ) -> None:
         super().__init__(non_blocking=True)
         self.short_side, self.long_side, self.max_zoom = short_side, long_side, max_zoom

@@ -33,9 +33,12 @@ class TOSS(AlphabetModel, BaseModel):
     a model file or 'bundled' to fine-tune from. `frozen_norms` keeps the batch statistics fixed, for small batches.
     """
 
+    data_preprocessor: Any
     bundled_file = Path(__file__).parents[1] / 'weights' / 'toss.safetensors'
     class_parameters = tuple(
-        f'{layer}.{name}' for layer in ('queries.rates', 'reader.head', 'reader.shortcut') for name in ('weight', 'bias')
+        f'{layer}.{name}'
+        for layer in ('queries.rates', 'reader.head', 'reader.shortcut')
+        for name in ('weight', 'bias')
     )
     position_parameters = ('reader.slots',)
 

@@ -32,13 +32,8 @@ class Words:
         self.host_ids = np.zeros((len(texts), max(map(len, texts), default=1)), np.int64)
         self.host_ids[np.arange(self.host_ids.shape[1]) < self.host_lengths[:, None]] = alphabet.str2idx(''.join(texts))
 
-        # Words that are spelled alike in one image share a group, and are numbered within it.
-        keys = [(label.image, text.lower()) for label, text in zip(self.labels, texts)]
-        groups = {key: number for number, key in enumerate(keys)}
-        self.group, self.copy = np.array([groups[key] for key in keys], np.int64), np.zeros(len(keys), np.int64)
-        seen: Counter[tuple[int, str]] = Counter()
-        for index, key in enumerate(keys):
-            self.copy[index], seen[key] = seen[key], seen[key] + 1
+        copies = Counter((label.image, text.lower()) for label, text in zip(self.labels, texts))
+        self.most_copies = max(copies.values(), default=0)
 
         on_host = (self.host_ids, self.host_lengths, self.host_images, self.host_caseless)
         self.ids, self.lengths, self.images, self.caseless = (to_device(array, device) for array in on_host)

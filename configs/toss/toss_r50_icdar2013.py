@@ -1,0 +1,3 @@
+_base_ = ['../_base_/toss_paper.py', '../_base_/benchmarks/icdar2013.py']
+
+model = dict(data_preprocessor=dict(short_side=768))

@@ -1,0 +1,2 @@
+# Tests the bundled model, or any other of its size.
+_base_ = ['../_base_/toss_runtime.py', '../_base_/toss_guided.py', '../_base_/benchmarks/icdar2013.py']

@@ -1,0 +1,32 @@
+"""Reading word crops from Python."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from indic_parseq.models import PARSeq
+from ocr_common.inference import Inferencer, Loaded, Record
+
+
+class PARSeqInferencer(Inferencer):
+    """Gives {'image', 'text', 'score', 'script'}. `model` is a model file.
+
+    `language` allows only its script, and a `lexicon` file only its entries.
+    """
+
+    model_class, batch_sizes = PARSeq, (16, 256)
+
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        device: str | None = None,
+        language: str | None = None,
+        lexicon: str | Path | None = None,
+        batch_size: int | None = None,
+    ) -> None:
+        super().__init__(model, device, batch_size)
+        if language or lexicon:
+            self.model.decoder.restrict(language, lexicon)
+
+    def describe(self, batch: Sequence[Loaded]) -> list[Record]:
+        readings = (sample.pred_text for sample in self.predict(batch))
+        return [{'text': each.item, 'score': round(each.score[0], 4), 'script': each.script} for each in readings]

@@ -1,0 +1,139 @@
+"""Finding known words in a photo, and how well the photo supports each."""
+
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+import torch
+
+from ocr_common.errors import InputError
+from toss.models.aligned_loss import best_candidates, candidate_words, evidence
+from toss.models.alignment import align
+from toss.models.outlines import band_outline
+from toss.models.postprocessor import Word
+from toss.models.spotter import TOSS
+from toss.models.structures import CharacterMap, Spots
+from toss.models.targets import Label, Words
+
+_LEAST_TEXT_ODDS = 0.02  # for a query's place to be considered
+_READER_CAP = 4.0  # the loss per character from which the reader has nothing to say
+_MAX_OVERLAP = 0.5
+
+
+class Level(NamedTuple):
+    characters: CharacterMap
+    spots: Spots
+
+
+def searchable(text: str, model: TOSS) -> str:
+    """In lower case, without the accents and characters that the model does not know."""
+    text = text.lower()
+    if model.alphabet.unknown_characters(text):
+        text = unicodedata.normalize('NFKD', text)
+    unknown = model.alphabet.unknown_characters(text)
+    return ''.join(character for character in text if character not in unknown)
+
+
+def _on_chains(model: TOSS, level: Level, words: Words, cased: dict[str, str]) -> Iterator[Word]:
+    """Where the alignment puts each word. The score is its log likelihood per character."""
+    alignment = align(level.characters, words, model.postprocessor.folder)
+    supports = (alignment.log_likelihood / words.lengths).tolist()
+    for label, chain, support in zip(words.labels, alignment.chains.cpu().numpy(), supports):
+        (text,) = label.candidates
+        chain = chain[: len(text)]
+        # One step more at each end, since a line needs two points.
+        step = (chain[-1] - chain[0]) / (len(text) - 1) if len(text) > 1 else np.array([16, 0])
+        polygon = band_outline(
+            np.vstack([chain[0] - step, chain, chain[-1] + step]), 1 + np.arange(len(text)), cased[text]
+        )
+        yield Word(text, support, 0, (chain[(len(text) - 1) // 2] + chain[len(text) // 2]) / 2, polygon)
+
+
+def _reading_losses(model: TOSS, level: Level, words: Words) -> tuple[list[Word], np.ndarray]:
+    """What the spotter reads at a level, and the loss per character of each word there: [N, places]."""
+    found = model.postprocessor.level_words(level.spots, _LEAST_TEXT_ODDS)[0]
+    if not found:
+        return [], np.zeros((len(words), 0))
+    log_probs = model.postprocessor.folder(level.spots.reading.log_probs[0, [word.query for word in found]])
+    losses = [
+        model.reader.text_loss(log_probs, ids.expand(len(found), -1), length.expand(len(found)))
+        for ids, length in zip(words.ids, words.lengths)
+    ]
+    # CTC gives no loss at all for a word that is too long to fit.
+    too_long = words.host_lengths[:, None] > model.max_length
+    return found, np.where(too_long, _READER_CAP, torch.stack(losses).clamp(max=_READER_CAP).cpu().numpy())
+
+
+def _choose(model: TOSS, levels: Sequence[Level], labels: list[Label]) -> list[Label]:
+    if all(len(label.candidates) == 1 for label in labels):
+        return labels
+    words = candidate_words(labels, model.alphabet, levels[0].spots.logits.device)
+    scores = [evidence(level.characters, words, model.postprocessor.folder) for level in levels]
+    return best_candidates(labels, torch.stack(scores).amax(0).tolist())
+
+
+def _places(model: TOSS, levels: Sequence[Level], words: Words, cased: dict[str, str], sample: Any) -> list[Word]:
+    """Every place found for every word, in the photo's pixels, scored by the alignment and the reader together."""
+    places = []
+    for number, level in enumerate(levels):
+        found, losses = _reading_losses(model, level, words)
+        shapes = shapely.make_valid(np.array([shapely.Polygon(word.polygon) for word in found], object))
+        for place, own_losses in zip(_on_chains(model, level, words, cased), losses):
+            loss = _READER_CAP
+            here = np.flatnonzero(shapely.intersects_xy(shapes, *place.point))
+            if len(here):
+                best = here[own_losses[here].argmin()]
+                loss = float(own_losses[best])
+                if loss < 1:  # the refined map is smoother than a chain, and its reading has the true case
+                    place = place._replace(point=found[best].point, polygon=found[best].polygon)
+            places.append(place._replace(score=math.exp((place.score - loss) / 4)).in_photo(sample, number))
+    return places
+
+
+def _assign(texts: Sequence[str], places: list[Word]) -> list[Word]:
+    """The best places first, each to a word that has none, unless another word lies there."""
+    waiting, given = defaultdict(list), {}
+    for index, text in enumerate(texts):
+        waiting[text].append(index)
+    taken = np.zeros(0, object)
+    places.sort(key=lambda place: -place.score * len(place.text) ** 0.1)
+    for place in places:
+        if waiting[place.text]:
+            shape = shapely.make_valid(shapely.Polygon(place.polygon))
+            near = taken[shapely.intersects(taken, shape)]
+            if not (shapely.area(shapely.intersection(near, shape)) > _MAX_OVERLAP * shape.area).any():
+                given[waiting[place.text].pop(0)], taken = place, np.append(taken, shape)
+    best = {place.text: place for place in reversed(places)}
+    # A word whose only places belong to others is most likely not there.
+    return [given.get(index) or best[text]._replace(score=best[text].score / 4) for index, text in enumerate(texts)]
+
+
+def locate(model: TOSS, image: np.ndarray, candidates: Sequence[Sequence[str]]) -> list[Word | None]:
+    """For each word's candidates, the one that the BGR photo supports best, with its place and a score in 0..1.
+
+    None for a word with no character that the model knows.
+    """
+    batch = model.data_preprocessor({'inputs': [torch.from_numpy(image).permute(2, 0, 1)]})
+    spellings = [{searchable(text, model): text for text in reversed(word)} for word in candidates]
+    usable = [index for index, spelling in enumerate(spellings) if any(spelling)]
+    if not usable:
+        return [None] * len(candidates)
+    levels = []
+    for images in batch['inputs']:
+        features, characters = model.extract_feat(images)
+        if characters is None:
+            raise InputError('Locating needs an alignment-guided model. This one has no character map.')
+        levels.append(Level(characters, model.spot(features, characters)))
+
+    ranked = [dict.fromkeys(searchable(text, model) for text in candidates[index]) for index in usable]
+    labels = _choose(model, levels, [Label(0, tuple(filter(None, texts)), caseless=True) for texts in ranked])
+    texts = [label.candidates[0] for label in labels]
+    written = [spellings[index][text] for index, text in zip(usable, texts)]
+    cased = {text: given if len(given) == len(text) else text for text, given in zip(texts, written)}
+    places = _places(model, levels, Words(labels, model.alphabet, images.device), cased, batch['data_samples'][0])
+    located = {index: place._replace(text=text) for index, text, place in zip(usable, written, _assign(texts, places))}
+    return [located.get(index) for index in range(len(candidates))]

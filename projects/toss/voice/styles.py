@@ -1,0 +1,98 @@
+"""From what Whisper heard to words: spoken whole, spelled in letters, or spelled in the NATO alphabet."""
+
+import string
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain, groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+from text_to_num import alpha2digit
+
+from ocr_common.text import canonical
+
+_NATO = (  # noqa: SIM905
+    'alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa quebec romeo '
+    'sierra tango uniform victor whiskey x-ray yankee zulu'
+).split()
+_NUMBERS = (  # noqa: SIM905
+    'zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen '
+    'seventeen eighteen nineteen twenty'
+).split()
+_MARKS = {'dash': '-', 'dot': '.', 'slash': '/', 'apostrophe': "'", 'ampersand': '&'}
+_DIGITS = {digit: digit for digit in string.digits} | dict(zip(_NUMBERS, string.digits))
+#: What may be said in each spelled style, and the character that it stands for.
+SPELLINGS = {
+    'letters': {letter: letter for letter in string.ascii_lowercase} | _DIGITS | _MARKS,
+    'nato': {word: word[0] for word in (*_NATO, 'alfa', 'juliett', 'whisky')} | {'niner': '9'} | _DIGITS | _MARKS,
+}
+PROMPTS = {
+    'words': '',
+    'letters': 'Spelled letter by letter: Q, W, E, R, T, Y, 7, B, D, 2, M, N, S, F.',
+    'nato': ', '.join(word.capitalize() for word in _NATO) + ', 1, 2, 3.',
+}
+_MOST_ALTERNATIVES = 11
+_WORD = regex.compile(r"[\p{L}\p{N}]+(?:['&-][\p{L}\p{N}]+|(?<=\d)[.,:/]\d+)*")
+
+
+class SpokenWord(NamedTuple):
+    """In lower case, which says nothing about the sign's."""
+
+    text: str
+    alternatives: list[str]
+
+
+def plain_words(heard: str) -> list[str]:
+    return _WORD.findall(canonical(heard).lower().replace('’', "'"))
+
+
+@cache
+def _homophones() -> dict[str, list[str]]:
+    alike: dict[str, list[str]] = defaultdict(list)
+    groups = [line.split() for line in (Path(__file__).parent / 'assets' / 'homophones.txt').read_text().splitlines()]
+    for group in (*groups, ['and', '&'], *([str(number), word] for number, word in enumerate(_NUMBERS))):
+        for word in group:
+            alike[word] += group
+    return dict(alike)
+
+
+def _with_alternatives(guesses: Sequence[Sequence[str]]) -> SpokenWord:
+    """Each guess is the pieces that Whisper made of one word."""
+    # A sign may write a number either way.
+    written = [form for pieces in guesses for form in (''.join(pieces), alpha2digit(' '.join(pieces), 'en', 0))]
+    written = [form.replace(' ', '') for form in written]
+    written += [regex.sub(r'[-,]', '', form) for form in written]
+    text, *others = dict.fromkeys(chain(written, *(_homophones().get(form, ()) for form in written)))
+    return SpokenWord(text, others[:_MOST_ALTERNATIVES])
+
+
+def _parted(items: Sequence[str], separator: str | None) -> list[list[str]]:
+    return [list(group) for parts, group in groupby(items, lambda item: item == separator) if not parts]
+
+
+def whole_words(guesses: Sequence[str], separator: str | None, seconds: float) -> list[SpokenWord]:
+    """An utterance is one word, which Whisper may break up, unless it is long and every guess has several."""
+    readings = [_parted(plain_words(guess), separator) for guess in guesses]
+    if separator is None and seconds > 1.5 and all(len(parts[0]) > 1 for parts in readings if parts):
+        readings = [[[word] for part in parts for word in part] for parts in readings]
+    agreeing = [parts for parts in readings if len(parts) == len(readings[0])]
+    return [_with_alternatives(pieces) for pieces in zip(*agreeing)]
+
+
+def spoken_terms(style: str, extra: Sequence[str]) -> list[str]:
+    """Every way for Whisper to write what may be said."""
+    terms = [*SPELLINGS[style], *extra]
+    cased = {form for term in terms for form in ((term.upper(),) if len(term) == 1 else (term, term.capitalize()))}
+    return [',', '.', '-', *(f' {form}' for form in sorted(cased)), *(form for form in sorted(cased) if len(form) == 1)]
+
+
+def spelled_words(heard: str, style: str, separator: str) -> list[SpokenWord]:
+    spellings = SPELLINGS[style]
+    longer = [term for term in (*spellings, separator) if len(term) > 1]
+    # Whisper writes letters as capitals, sometimes with nothing between them, and longer terms in small letters.
+    forms = [form for term in longer for form in (term, term.capitalize())]
+    terms = [term.lower() for term in regex.findall(r'\L<forms>|[A-Z0-9]', heard, forms=forms)]
+    words = (''.join(spellings.get(term, '') for term in part) for part in _parted(terms, separator))
+    return [SpokenWord(word, []) for word in words if word]

@@ -1,0 +1,48 @@
+import pickle
+import ssl
+
+import pytest
+import torch
+from mmengine.logging import HistoryBuffer
+
+from helpers import run
+
+
+def test_a_missing_compiled_operator_says_so():
+    import mmcv._ext
+    from mmcv.ops import nms
+
+    if mmcv._ext.__spec__.origin:
+        pytest.skip('mmcv is compiled here')
+    with pytest.raises(RuntimeError, match='needs a compiled mmcv'):
+        nms(torch.tensor([[0.0, 0, 1, 1]]), torch.ones(1), 0.5)
+
+
+@pytest.mark.skipif(torch.__version__ < '2.6', reason='older releases load anything')
+def test_log_history_loads_but_other_attributes_do_not(tmp_path):
+    class Reaching:
+        def __reduce__(self):
+            return getattr, (HistoryBuffer, '__init__')
+
+    class Running:
+        def __reduce__(self):
+            return print, ('ran',)
+
+    torch.save({'history': HistoryBuffer([1.0, 3.0], [1, 1])}, tmp_path / 'good.pth')
+    assert torch.load(tmp_path / 'good.pth')['history'].mean() == 2
+    for content in (Reaching(), Running()):
+        torch.save(content, tmp_path / 'bad.pth')
+        with pytest.raises((RuntimeError, pickle.UnpicklingError)):
+            torch.load(tmp_path / 'bad.pth')
+
+
+def test_imports_run_one_way_and_keep_certificate_checks():
+    script = """
+import ssl, sys, ocr_cli.toss_command, ocr_cli.parseq_command
+assert 'torch' not in sys.modules
+import indic_parseq
+assert 'toss' not in sys.modules and 'mmocr.datasets.preparers' not in sys.modules
+import indic_parseq.converters
+print(int(ssl._create_default_https_context().verify_mode))
+"""
+    assert run('python', '-c', script).split()[-1] == str(int(ssl.CERT_REQUIRED))

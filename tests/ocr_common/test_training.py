@@ -1,0 +1,75 @@
+import logging
+
+import pytest
+import torch
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+from torch.utils.data import SequentialSampler
+
+from helpers import TINY_PARSEQ, config, save_image
+from ocr_common.errors import InputError
+from ocr_common.output import write_annotations
+from ocr_common.training import MixedDataset, PositionalBatchSampler
+
+
+class Recorder(Hook):
+    def __init__(self):
+        self.steps = []
+
+    def before_train_iter(self, runner, batch_idx, data_batch=None):
+        self.steps.append(
+            (runner.optim_wrapper.get_lr()['lr'][0], [int(pixels.sum()) for pixels in data_batch['inputs']])
+        )
+
+
+def runner_for(folder, labels, **options):
+    data = [
+        {'img_path': save_image(folder / f'{i}.png', shade=20 * i).name, 'instances': [{'text': text}]}
+        for i, text in enumerate(labels)
+    ]
+    write_annotations(folder / 'train.json', 'textrecog', data)
+    settings = config('indic_parseq/parseq_finetune', work_dir=str(folder), train_dataloader__batch_size=2, **options)
+    real = settings.train_dataloader.dataset.datasets.real | {'data_root': str(folder)}
+    settings.train_dataloader.dataset = {'type': 'MixedDataset', 'length': 12, 'datasets': {'real': real}}
+    settings.model, settings.default_hooks.checkpoint.interval = TINY_PARSEQ, 2
+    settings.val_cfg = settings.val_dataloader = settings.val_evaluator = None
+    runner, recorder = Runner.from_cfg(settings), Recorder()
+    runner.register_hook(recorder)
+    return runner, recorder
+
+
+@pytest.mark.parametrize('workers', [0, 2])
+def test_a_resumed_run_goes_on_as_if_it_had_not_stopped(tmp_path, workers):
+    labels = ['क', 'खा', 'गि', 'कख', 'ग']
+    whole, uninterrupted = runner_for(tmp_path, labels, experiment_name=f'whole{workers}')
+    whole.train()
+    loader = {'train_dataloader__num_workers': workers, 'train_dataloader__persistent_workers': bool(workers)}
+    resumed, rest = runner_for(tmp_path, labels, resume=True, load_from=str(tmp_path / 'iter_4.pth'), **loader)
+    resumed.train()
+    assert len(uninterrupted.steps) == 6 and rest.steps == uninterrupted.steps[4:]
+
+
+def test_unusable_labels_are_counted_and_named_before_the_first_step(tmp_path, capsys):
+    runner, _ = runner_for(tmp_path, ['क', 'ख', 'ग', 'कघ', 'घ', 'क' * 7], experiment_name='audit')
+    runner.train()
+    log = next(h.baseFilename for h in runner.logger.handlers if isinstance(h, logging.FileHandler))
+    with open(log, encoding='utf-8') as file:  # noqa: PTH123
+        before_training = file.read().split('Saving checkpoint')[0]
+    assert 'U+0918 DEVANAGARI LETTER GHA): 2' in before_training and 'longer than 6 characters: 1' in before_training
+    assert len((tmp_path / 'unusable_labels.txt').read_text('utf-8').splitlines()) == 3
+    with pytest.raises(InputError, match='Only 1 of 3 labels'):
+        runner_for(tmp_path, ['क', 'a', 'b'])[0].train()
+
+
+def test_a_non_finite_loss_does_not_reach_the_weights(tmp_path):
+    runner, _ = runner_for(tmp_path, ['क', 'ख'])
+    runner.model.decoder.module_loss.register_forward_hook(lambda *call: {'loss_ce': call[2]['loss_ce'] * torch.nan})
+    assert all(parameter.isfinite().all() for parameter in runner.train().parameters())
+
+
+def test_a_mixture_keeps_its_shares_on_every_rank_and_visits_every_sample():
+    mixture = MixedDataset({'a': list(range(30)), 'b': list(range(100, 130))}, length=60)
+    assert sorted(mixture[position] for position in range(60)) == [*range(30), *range(100, 130)]
+    batches = PositionalBatchSampler(type('Sampler', (SequentialSampler,), {'dataset': mixture})(mixture), 4)
+    batches.ranks = 2
+    assert all(sum(mixture[position] >= 100 for position in batch) == 2 for batch in batches)
