@@ -4,6 +4,7 @@ test_pipeline = [
     dict(type='LoadOCRAnnotations', with_polygon=True, with_bbox=True, with_label=True, with_text=True),
     dict(type='PackTextDetInputs', meta_keys=('img_path', 'ori_shape', 'img_shape')),
 ]
+synthetic_pipeline = [dict(type='LoadImageFromNDArray'), *test_pipeline[1:]]
 # Benchmarks locate their words in the stored pixels, whatever the EXIF orientation says.
 benchmark_pipeline = [dict(type='LoadImageFromFile', color_type='color_ignore_orientation'), *test_pipeline[1:]]
 val_cfg = dict(type='ValLoop')

@@ -31,6 +31,6 @@ optim_wrapper = dict(optimizer=dict(lr=3e-3))
 param_scheduler = dict(decay_from=0.5)
 train_cfg = dict(val_interval=400)
 
-unseen = dict(easy, test_mode=True, pipeline=_base_.test_pipeline[1:])
+unseen = dict(easy, test_mode=True, pipeline=_base_.synthetic_pipeline)
 val_dataloader = dict(batch_size=16, dataset=dict(unseen, length=160, seed=1))
 test_dataloader = dict(batch_size=16, dataset=dict(unseen, length=400, seed=2))

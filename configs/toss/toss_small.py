@@ -22,6 +22,6 @@ train_dataloader = dict(
 optim_wrapper = dict(optimizer=dict(lr=1.5e-3))
 train_cfg = dict(val_interval=2000)
 
-unseen = dict(crowded, test_mode=True, pipeline=_base_.test_pipeline[1:])
+unseen = dict(crowded, test_mode=True, pipeline=_base_.synthetic_pipeline)
 val_dataloader = dict(batch_size=1, dataset=unseen)
 test_dataloader = dict(batch_size=1, dataset=unseen)

@@ -1,5 +1,4 @@
-# For MMOCR's prepare_dataset.py. Unpack the data set into data_root first; it cannot be downloaded by a script.
-custom_imports = dict(imports=['indic_parseq.converters'])
+# For tools/prepare_dataset.py. Unpack the data set into data_root first; it cannot be downloaded by a script.
 data_root = '{{$DATA:data}}/iiit_indicstr_word'
 
 train_preparer = dict(

@@ -13,6 +13,10 @@ from typing import Any, NoReturn
 import numpy as np
 import torch
 from mmengine.logging import HistoryBuffer
+from mmengine.optim import OneCycleParamScheduler
+
+_PICKLED_METHODS = [(HistoryBuffer, name) for name in ('min', 'max', 'current', 'mean')]
+_PICKLED_METHODS += [(OneCycleParamScheduler, name) for name in ('_annealing_cos', '_annealing_linear')]
 
 
 class _MissingOperators(types.ModuleType):
@@ -48,19 +52,19 @@ def _restore_numpy_type_table() -> None:
     )
 
 
-def _history_statistic(owner: object, name: str) -> Any:
-    if owner is not HistoryBuffer or name not in ('min', 'max', 'current', 'mean'):
+def _pickled_method(owner: object, name: str) -> Any:
+    if (owner, name) not in _PICKLED_METHODS:
         raise RuntimeError(f'The checkpoint asks for the attribute {name!r}, which could run code.')
-    return getattr(HistoryBuffer, name)
+    return getattr(owner, name)
 
 
 def _allow_mmengine_checkpoints() -> None:
-    """torch 2.6 loads weights only, but MMEngine's checkpoints also hold its log history."""
+    """torch 2.6 loads weights only, but MMEngine's checkpoints also hold its log history and its schedule."""
     if torch.__version__ < '2.6':
         return
     numbers = (np.float64, np.float32, np.int64, np.int32)
     array, scalar = np.zeros(0).__reduce__()[0], np.float64().__reduce__()[0]
-    allowed: list[Any] = [HistoryBuffer, np.ndarray, np.dtype, (_history_statistic, 'builtins.getattr')]
+    allowed: list[Any] = [HistoryBuffer, OneCycleParamScheduler, np.ndarray, np.dtype, (_pickled_method, 'builtins.getattr')]
     allowed += [type(np.dtype(number)) for number in numbers]
     for package in ('core', '_core'):  # as NumPy 1 and NumPy 2 name it
         allowed += [(array, f'numpy.{package}.multiarray._reconstruct')]

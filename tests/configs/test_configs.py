@@ -32,6 +32,7 @@ def figure(log, name):
 def train(settings, folder, steps=2):
     settings.merge_from_dict({'work_dir': str(folder), 'train_cfg.max_iters': steps, 'train_dataloader.batch_size': 1})
     settings.merge_from_dict({'train_dataloader.num_workers': 0, 'train_dataloader.persistent_workers': False})
+    settings.visualizer.name = str(folder)  # MMEngine keeps one visualiser of each name, with its first folder
     runner = Runner.from_cfg(settings)
     runner.train()
     return runner
@@ -128,7 +129,8 @@ def test_the_papers_recipes_run(data, tmp_path, monkeypatch, variant):
     assert len(stages) == (2 if 'pretrain' in variant else 3)
     assert ('ctw1500' in str(stages[-1])) == (variant == 'ctw1500')
     for stage in stages[:2]:
-        stage.dataset.update({'easy_count': 1})
+        stage.dataset.easy_count = 1
+    stages[0].dataset.pipeline[1].scales = [(256, 64)]
     runner = train(settings, tmp_path, 1)
     assert runner.iter == 1 and 'point/hmean' in runner.test()
 

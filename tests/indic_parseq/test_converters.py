@@ -5,7 +5,6 @@ import shutil
 import tarfile
 import zipfile
 from collections import Counter
-from importlib.resources import files
 
 import pytest
 from mmocr.registry import DATASETS
@@ -125,7 +124,7 @@ def test_no_word_is_lost_silently(tmp_path):
 
 def test_mmocrs_prepare_dataset_script(tmp_path):
     root = iiit(tmp_path / 'data' / 'iiit_indicstr_word')
-    script = files('mmocr') / '.mim' / 'tools' / 'dataset_converters' / 'prepare_dataset.py'
+    script = ROOT / 'tools' / 'prepare_dataset.py'
     options = ['--task', 'textrecog', '--dataset-zoo-path', ROOT / 'dataset_zoo', '--nproc', '1']
     run('python', script, 'iiit_indicstr_word', *options, cwd=tmp_path)
     assert data_list(root / 'textrecog_val.json') == [

@@ -92,6 +92,7 @@ def test_fixed_point_decoding_equals_decoding_step_by_step():
     network = tiny_parseq().decoder.network.eval()
     for parameter in network.parameters():
         parameter.normal_()
+    network.head.bias[0] -= 8  # so that most words go on for a while
     memory, script = (network.image_attention.project(torch.randn(64, 9, 32)), torch.zeros(64, dtype=torch.long))
     ids = torch.zeros(64, 7, dtype=torch.long)
     for step in range(7):

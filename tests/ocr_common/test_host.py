@@ -1,5 +1,6 @@
 import pickle
 import ssl
+import sys
 
 import pytest
 import torch
@@ -9,10 +10,9 @@ from helpers import run
 
 
 def test_a_missing_compiled_operator_says_so():
-    import mmcv._ext
     from mmcv.ops import nms
 
-    if mmcv._ext.__spec__.origin:
+    if sys.modules['mmcv._ext'].__spec__.origin:
         pytest.skip('mmcv is compiled here')
     with pytest.raises(RuntimeError, match='needs a compiled mmcv'):
         nms(torch.tensor([[0.0, 0, 1, 1]]), torch.ones(1), 0.5)

@@ -23,6 +23,7 @@ _TURNED_ODDS = 0.5  # most tall crops are one or two upright characters
 class PARSeq(AlphabetModel, EncoderDecoderRecognizer):
     """`init_from` names a checkpoint, a model file or 'bundled' to fine-tune from."""
 
+    encoder: nn.Module
     decoder: PARSeqDecoder
     bundled_file = Path(__file__).parents[1] / 'weights' / 'indic_parseq.safetensors'
     class_parameters = ('network.embedding.weight', 'network.head.weight', 'network.head.bias')

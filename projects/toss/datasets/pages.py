@@ -120,7 +120,7 @@ class PagePainter:
             opacity = rng.choice((1, rng.uniform(0.65, 1)))
             cv2.fillConvexPoly(board, hull, opacity)
             cv2.polylines(board, [hull], True, opacity, min(2 * margin, 60))
-            blend(area, fill(rng, mask.shape[0], mask.shape[1], random_colour(rng), 8), board)
+            blend(area, fill(rng, area.shape[0], area.shape[1], random_colour(rng), 8), board)
         if not blank:
             paint_ink(area, mask, rng, block.size, self.style.difficulty)
 

@@ -1,0 +1,10 @@
+"""MMOCR's own data preparation script. It imports MMOCR before it reads a config, so the plugin must come first."""
+
+import runpy
+from importlib.resources import files
+
+import indic_parseq.converters  # noqa: F401
+
+if __name__ == '__main__':
+    script = files('mmocr') / '.mim' / 'tools' / 'dataset_converters' / 'prepare_dataset.py'
+    runpy.run_path(str(script), run_name='__main__')
