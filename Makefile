@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Known answers that cannot be bundled. The tests that need them are skipped where the folder is missing.
+export REFERENCE_DATA ?= ../shared/data
 INSTALLED := .venv/installed
 
 .PHONY: demo test test-slow install browser

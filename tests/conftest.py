@@ -20,7 +20,7 @@ def mmocr_scope():
 @pytest.fixture(scope='session')
 def reference_data():
     """Public data that cannot be bundled. docs/development.md lists what the folder holds."""
-    folder = Path(os.environ.get('REFERENCE_DATA', Path(__file__).parents[2] / 'shared' / 'data'))
-    if not folder.is_dir():
-        pytest.skip('REFERENCE_DATA does not name a folder')
+    folder = Path(os.environ.get('REFERENCE_DATA', '')).resolve()
+    if not (folder / 'parseq_check').is_dir():
+        pytest.skip('REFERENCE_DATA does not name the folder of known answers')
     return folder

@@ -17,37 +17,40 @@ import numpy as np
 import speech
 from ocr_common.conversion import link_or_copy
 from ocr_common.labels import is_counted, read_json
+from ocr_common.memory import keep_freed_memory
 from ocr_common.output import progress
 from toss import TOSSLocator
 from toss.label_files import read_label, spoken_word, typed_word, write_label
 from toss.voice.audio import decode
 from toss.voice.transcriber import Transcriber
 
+MOST_WORDS = 10
 STYLES = ('words', 'letters', 'nato')
 FOLDER = click.Path(path_type=Path)
 
 
+def plain(text: str) -> str:
+    """Only letters and digits are spoken, and only they are scored."""
+    return ''.join(character for character in text if character.isascii() and character.isalnum())
+
+
 def right(labels: Iterable[str], truths: Iterable[str]) -> int:
-    return (Counter(text.lower() for text in labels) & Counter(text.lower() for text in truths)).total()
+    return (Counter(plain(text).lower() for text in labels) & Counter(plain(text).lower() for text in truths)).total()
 
 
 def photos_to_label(annotations: Path, count: int) -> dict[Path, list[str]]:
-    """Whole photos, until there are `count` words. Only letters and digits are spoken."""
+    """Whole photos in order, until there are `count` words. Crowded ones would outweigh the rest, and are passed."""
     photos: dict[Path, list[str]] = {}
     for photo in read_json(annotations)['data_list']:
-        texts = (
-            ''.join(c for c in word['text'] if c.isascii() and c.isalnum())
-            for word in photo['instances']
-            if is_counted(word)
-        )
-        if (words := list(filter(None, texts))) and sum(map(len, photos.values())) < count:
+        words = [text for word in photo['instances'] if is_counted(word) and (text := plain(word['text']))]
+        if 0 < len(words) <= MOST_WORDS and sum(map(len, photos.values())) < count:
             photos[annotations.parent / photo['img_path']] = words
     return photos
 
 
 @click.group(help=__doc__)
 def main() -> None:
-    pass
+    keep_freed_memory()
 
 
 @main.command()
@@ -74,7 +77,10 @@ def spoken(annotations: Path, out: Path, count: int, styles: Sequence[str]) -> N
                 write_label(photo, [spoken_word(*word) for word in transcriber(photo.with_suffix('.flac'))])
             words = read_label(photo) or []
             correct += right((word['text'] for word in words), truths)
-            among += right((text for word in words for text in (word['text'], *word.get('alternatives', ()))), truths)
+            among += right(
+                (text for word in words for text in set(map(plain, (word['text'], *word.get('alternatives', ()))))),
+                truths,
+            )
         click.echo(f'{style}: {100 * correct / total:.1f}% right, {100 * among / total:.1f}% among the candidates')
     if 'words' in styles:
         records = TOSSLocator()([out / 'words' / source.name for source in photos])

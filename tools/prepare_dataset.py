@@ -3,8 +3,10 @@
 import runpy
 from importlib.resources import files
 
-import indic_parseq.converters  # noqa: F401
+import indic_parseq  # noqa: F401
+from ocr_common.host import import_preparers
 
 if __name__ == '__main__':
+    import_preparers()
     script = files('mmocr') / '.mim' / 'tools' / 'dataset_converters' / 'prepare_dataset.py'
     runpy.run_path(str(script), run_name='__main__')

@@ -64,7 +64,13 @@ def _allow_mmengine_checkpoints() -> None:
         return
     numbers = (np.float64, np.float32, np.int64, np.int32)
     array, scalar = np.zeros(0).__reduce__()[0], np.float64().__reduce__()[0]
-    allowed: list[Any] = [HistoryBuffer, OneCycleParamScheduler, np.ndarray, np.dtype, (_pickled_method, 'builtins.getattr')]
+    allowed: list[Any] = [
+        HistoryBuffer,
+        OneCycleParamScheduler,
+        np.ndarray,
+        np.dtype,
+        (_pickled_method, 'builtins.getattr'),
+    ]
     allowed += [type(np.dtype(number)) for number in numbers]
     for package in ('core', '_core'):  # as NumPy 1 and NumPy 2 name it
         allowed += [(array, f'numpy.{package}.multiarray._reconstruct')]

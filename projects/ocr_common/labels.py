@@ -110,9 +110,10 @@ def _table_records(path: Path) -> list[tuple[int, list[str]]]:
 def read_table(path: Path) -> list[Row]:
     """Rows of an image's name and its text. A header is needed only to pick the text among further columns."""
     records = _table_records(path)
-    first = next((i for i, (_, cells) in enumerate(records) if len(cells) > 1 and any(map(is_image_name, cells))), None)
-    if first is None:
+    named = [i for i, (_, cells) in enumerate(records) if any(map(is_image_name, cells))]
+    if all(len(records[i][1]) == 1 for i in named):
         raise InputError(f'{path} has no row with an image name (such as a.jpg) and its text in separate columns.')
+    first = named[0]
     first_line, first_cells = records[first]
     image_column = next(i for i, cell in enumerate(first_cells) if is_image_name(cell))
     above = [[cell.lower() for cell in cells] for _, cells in records[:first]]

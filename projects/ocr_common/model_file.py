@@ -115,8 +115,11 @@ def build_model(architecture: dict[str, Any], state: Mapping[str, Tensor], kind:
     if architecture.get('type') != kind.__name__:
         raise InputError(f'This is a {architecture.get("type")} model, but a {kind.__name__} model is needed.')
     _check_types(architecture)
-    with DefaultScope.overwrite_default_scope('mmocr'):
-        model = MODELS.build(architecture)
+    try:
+        with DefaultScope.overwrite_default_scope('mmocr'):
+            model = MODELS.build(architecture)
+    except (KeyError, TypeError) as error:
+        raise InputError(f"The model's architecture is damaged, or is from a newer release: {error}") from error
     model.load_state_dict(state)
     return model.eval()
 

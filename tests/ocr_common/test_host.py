@@ -42,7 +42,8 @@ import ssl, sys, ocr_cli.toss_command, ocr_cli.parseq_command
 assert 'torch' not in sys.modules
 import indic_parseq
 assert 'toss' not in sys.modules and 'mmocr.datasets.preparers' not in sys.modules
-import indic_parseq.converters
+from ocr_common.host import import_preparers
+import_preparers()
 print(int(ssl._create_default_https_context().verify_mode))
 """
     assert run('python', '-c', script).split()[-1] == str(int(ssl.CERT_REQUIRED))

@@ -30,6 +30,10 @@ def test_tables_as_people_save_them(tmp_path, content):
     assert pairs(write(tmp_path / 't.csv', content)) == ROWS
 
 
+def test_a_first_row_without_text_is_not_taken_for_a_title(tmp_path):
+    assert pairs(write(tmp_path / 't.csv', 'a.jpg\nb.jpg,Open\n')) == [('a.jpg', ''), ('b.jpg', 'Open')]
+
+
 def test_quotation_marks_in_a_plain_tsv_are_text(tmp_path):
     assert pairs(write(tmp_path / 't.tsv', 'a.jpg\t"Open\nb.jpg\t"Shut"\n')) == [
         ('a.jpg', '"Open'),

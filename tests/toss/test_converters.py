@@ -74,7 +74,13 @@ def test_coco_text(tmp_path):
         },
         'imgToAnns': {'0': [1, 2], '1': [3], '2': [4]},
         'anns': {
-            key: {'id': int(key), 'image_id': max(0, int(key) - 2), 'utf8_string': text, 'legibility': how, 'mask': [1, 2, 9, 2, 9, 8, 1, 8]}
+            key: {
+                'id': int(key),
+                'image_id': max(0, int(key) - 2),
+                'utf8_string': text,
+                'legibility': how,
+                'mask': [1, 2, 9, 2, 9, 8, 1, 8],
+            }
             for key, (text, how) in words.items()
         },
     }

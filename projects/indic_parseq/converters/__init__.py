@@ -1,4 +1,4 @@
-"""Data sets to MMOCR's JSON or LMDB. Importing this registers the parts for MMOCR's `prepare_dataset.py`."""
+"""Data sets to MMOCR's JSON or LMDB."""
 
 from indic_parseq.converters.convert import convert
 from indic_parseq.converters.preparers import IndicSTRWordGatherer, IndicSTRWordParser

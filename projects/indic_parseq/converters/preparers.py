@@ -1,4 +1,7 @@
-"""Parts for MMOCR's `prepare_dataset.py`."""
+"""Parts for MMOCR's `prepare_dataset.py`.
+
+They do not inherit from its base classes, whose import turns off certificate checks for the whole process.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -8,31 +11,28 @@ from mmocr.registry import DATA_GATHERERS, DATA_PARSERS
 from indic_parseq.converters.convert import labelled_crops
 from ocr_common.conversion import Report
 from ocr_common.errors import InputError
-from ocr_common.host import import_preparers
 from ocr_common.text import language_name
-
-_preparers = import_preparers()
-BaseGatherer: Any = _preparers.gatherers.BaseGatherer
-BaseParser: Any = _preparers.parsers.BaseParser
 
 
 @DATA_GATHERERS.register_module()
-class IndicSTRWordGatherer(BaseGatherer):
+class IndicSTRWordGatherer:
     """Hands the parser the whole unpacked data set in `data_root`, as these have no fixed layout."""
+
+    def __init__(self, data_root: str, **_: Any) -> None:
+        self.data_root = data_root
 
     def __call__(self) -> tuple[str, str]:
         return self.data_root, self.data_root
 
 
 @DATA_PARSERS.register_module()
-class IndicSTRWordParser(BaseParser):
+class IndicSTRWordParser:
     """The (image path, text) pairs of one split, from any `format` of `indic-parseq convert` that has crops."""
 
     def __init__(self, split: str, nproc: int = 1, format: str = 'iiit', language: str | None = None) -> None:
-        super().__init__(split=split, nproc=nproc)
-        self.format, self.language = format, language and language_name(language)
+        self.split, self.format, self.language = split, format, language and language_name(language)
 
-    def parse_files(self, img_paths: str, ann_paths: str) -> list[tuple[str, str]]:
+    def __call__(self, img_paths: str, ann_paths: str) -> list[tuple[str, str]]:
         """`ann_paths` is the data set's folder."""
         report = Report()
         crops = labelled_crops(self.format, Path(ann_paths), report, self.language)

@@ -29,11 +29,14 @@ SPELLINGS = {
     'nato': {word: word[0] for word in (*_NATO, 'alfa', 'juliett', 'whisky')} | {'niner': '9'} | _DIGITS | _MARKS,
 }
 PROMPTS = {
-    'words': '',
-    'letters': 'Spelled letter by letter: Q, W, E, R, T, Y, 7, B, D, 2, M, N, S, F.',
+    'words': 'Words on a shop sign, one at a time: Hotel. Bakery. Street. The. Welcome. Company.',
+    'letters': 'Spelled letter by letter: Q, W, E, R, T, Y, 7, B, D, 2, M, N, S, F. Here is the next word.',
     'nato': ', '.join(word.capitalize() for word in _NATO) + ', 1, 2, 3.',
 }
 _MOST_ALTERNATIVES = 11
+_COMMON_ON_SIGNS = frozenset(
+    ('to', 'for', 'by', 'no', 'in', 'sale', 'new', 'road', 'way', 'here')
+)  # more so than their homophones
 _WORD = regex.compile(r"[\p{L}\p{N}]+(?:['&-][\p{L}\p{N}]+|(?<=\d)[.,:/]\d+)*")
 
 
@@ -63,9 +66,10 @@ def _with_alternatives(guesses: Sequence[Sequence[str]]) -> SpokenWord:
     # A sign may write a number either way.
     written = [form for pieces in guesses for form in (''.join(pieces), alpha2digit(' '.join(pieces), 'en', 0))]
     written = [form.replace(' ', '') for form in written]
-    written += [regex.sub(r'[-,]', '', form) for form in written]
-    text, *others = dict.fromkeys(chain(written, *(_homophones().get(form, ()) for form in written)))
-    return SpokenWord(text, others[:_MOST_ALTERNATIVES])
+    written += [regex.sub("[-,']", '', form) for form in written]
+    candidates = dict.fromkeys(chain(written, *(_homophones().get(form, ()) for form in written)))
+    text = next((form for form in _homophones().get(written[0], ()) if form in _COMMON_ON_SIGNS), written[0])
+    return SpokenWord(text, [form for form in candidates if form != text][:_MOST_ALTERNATIVES])
 
 
 def _parted(items: Sequence[str], separator: str | None) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """Recordings to word lists."""
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,7 @@ class Transcriber:
         self.whisper, self.splitter = (Whisper(whisper or DEFAULT_MODEL, choose_device(device)), PauseSplitter())
         phrases = [f'{_WAKE_WORD}{comma} {command}' for command in commands for comma in ('', ',')]
         self._prompt = styles.PROMPTS[style]
-        if commands and self._prompt:
+        if commands and style != 'words':
             self._prompt = ' '.join(f'{phrase.capitalize()}.' for phrase in phrases[::2]) + ' ' + self._prompt
         self._trie = (
             None if style == 'words' else self.whisper.trie(styles.spoken_terms(style, [str(self.separator), *phrases]))
@@ -50,8 +51,9 @@ class Transcriber:
         """The words in 16 kHz samples, or the command."""
         guesses = self.whisper.guess(utterance, self._prompt, 1 if self._trie else _GUESSES, self._trie)
         for wake_word, *rest in filter(None, map(styles.plain_words, guesses)):
-            if wake_word == _WAKE_WORD and ''.join(rest) in self.commands:
-                return ''.join(rest)
+            # Near misses count, since "computer except" must not become a label.
+            if wake_word == _WAKE_WORD and (near := get_close_matches(''.join(rest), self.commands, 1, 0.65)):
+                return near[0]
         if self._trie:
             return styles.spelled_words(guesses[0], self.style, str(self.separator))
         return styles.whole_words(guesses, self.separator, len(utterance) / RATE)

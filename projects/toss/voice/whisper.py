@@ -1,5 +1,6 @@
 """Whisper, asked for several guesses or held to a vocabulary."""
 
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -24,9 +25,15 @@ class Whisper:
     def __init__(self, model: str = DEFAULT_MODEL, device: torch.device | None = None) -> None:
         device = device or torch.device('cpu')
         transformers.logging.set_verbosity_error()
+        if not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()
         try:
             self.processor: Any = WhisperProcessor.from_pretrained(model)
-            network: Any = WhisperForConditionalGeneration.from_pretrained(model, use_safetensors=True)
+            # On a CPU the fused attention repacks the whole recording's keys for every token.
+            attention = 'eager' if device.type == 'cpu' else 'sdpa'
+            network: Any = WhisperForConditionalGeneration.from_pretrained(
+                model, use_safetensors=True, attn_implementation=attention
+            )
         except (OSError, ValueError, TypeError) as error:
             raise InputError(f'The Whisper model {model} cannot be loaded: {str(error).splitlines()[0]}') from error
         self.network = network.to(device, torch.bfloat16 if has_bfloat16(device.type) else torch.float32).eval()
