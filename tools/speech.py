@@ -30,8 +30,9 @@ def _voice(name: str) -> PiperVoice:
 
 @cache
 def say(text: str, voice: str = VOICES[0]) -> np.ndarray:
-    """At the pace of dictation. With random variation, or with a full stop, Piper babbles after a lone word."""
-    chunks = list(_voice(voice).synthesize(text, SynthesisConfig(noise_scale=0, noise_w_scale=0, length_scale=1.35)))
+    """With random variation, or with a full stop, Piper babbles after a lone word."""
+    pace = 1 if ',' in text else 1.35  # drawn out, the commas of a spelled word would be pauses that end it
+    chunks = list(_voice(voice).synthesize(text, SynthesisConfig(noise_scale=0, noise_w_scale=0, length_scale=pace)))
     samples = np.concatenate([chunk.audio_float_array for chunk in chunks])
     return 0.5 * resample_poly(samples, RATE, chunks[0].sample_rate).astype(np.float32)
 

@@ -29,7 +29,14 @@ def voice_options(command: Callable[..., None]) -> Callable[..., None]:
             '--whisper', help='A Whisper model: its Hugging Face name, or a folder.  [default: openai/whisper-base]'
         ),
     )
-    for option in reversed(options):
+    pause = click.option(
+        '--pause',
+        type=click.FloatRange(0.2, 5),
+        default=0.6,
+        show_default=True,
+        help='The seconds of silence that end a word.',
+    )
+    for option in reversed((*options, pause)):
         command = option(command)
     return command
 

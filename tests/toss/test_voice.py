@@ -74,9 +74,10 @@ def test_guesses_become_words_and_alternatives():
     (word,) = whole_words([' Sail.', ' Sell'], None, 0.8)
     assert word.text == 'sail' and {'sale', 'sell', 'cell'} <= set(word.alternatives)
     assert texts(whole_words([' Mail box', ' Male box'], None, 1)) == ['mailbox']
-    assert texts(whole_words([' Fresh fish daily.', ' Fresh fish, Daley'], None, 2)) == ['fresh', 'fish', 'daily']
+    assert texts(whole_words([' Fresh fish daily.', ' Fresh fish, Daley'], None, 2.5)) == ['fresh', 'fish', 'daily']
     assert texts(whole_words([' Mail box, break, open.'], 'break', 2)) == ['mailbox', 'open']
-    assert '21' in whole_words([' Twenty one'], None, 1)[0].alternatives
+    assert whole_words([' Twenty one'], None, 1) == [('21', ['twentyone'])]
+    assert texts(whole_words([' Two.'], None, 1)) == ['to']
     assert whole_words([' ...'], None, 1) == []
     assert texts(spelled_words(' A-B, C1 dash two space X.', 'letters', 'space')) == ['abc1-2', 'x']
 

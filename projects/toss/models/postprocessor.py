@@ -50,27 +50,32 @@ class TOSSPostprocessor(nn.Module):
         self,
         alphabet: Alphabet,
         written_slots: Callable[[Tensor], Tensor],
+        text_loss: Callable[[Tensor, Tensor, Tensor], Tensor],
         stride: int,
         threshold: float = 0.5,
         max_overlap: float = 0.4,
     ) -> None:
         super().__init__()
         self.alphabet, self.folder, self.written_slots = alphabet, CaseFolder(alphabet), written_slots
+        self.text_loss = text_loss
         self.stride, self.threshold, self.max_overlap = stride, threshold, max_overlap
 
     def _read(self, log_probs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Classes [B, Q, S], which of them are written, and the confidence per character [B, Q]."""
+        """Classes [B, Q, S], which of them are written, and the probability of that text in any case [B, Q]."""
         # The letter is chosen before its case, so that doubt about the case does not lose the letter.
-        confidence, letters = self.folder(log_probs).max(-1)
+        folded = self.folder(log_probs)
+        letters = folded.argmax(-1)
         classes = log_probs.masked_fill(self.folder.small != letters[..., None], -torch.inf).argmax(-1)
         written = self.written_slots(letters)
-        per_character = (confidence * written).sum(-1) / written.sum(-1).clamp(min=1)
-        return classes, written, per_character.exp()
+        ids = (letters * written).gather(-1, (~written).byte().argsort(dim=-1, stable=True))[..., :-1].flatten(0, 1)
+        lengths = (ids > 0).sum(1).clamp(min=1)
+        losses = self.text_loss(folded.flatten(0, 1), ids, lengths) * lengths
+        return classes, written, (-losses).exp().view(letters.shape[:2])
 
     def level_words(self, spots: Spots, threshold: float) -> list[list[Word]]:
         """For each image, in pixels of the network's input."""
         classes, written, text_scores = self._read(spots.reading.log_probs)
-        scores = spots.logits.sigmoid() * text_scores
+        scores = spots.logits.sigmoid() * text_scores.sqrt()  # the text branch has judged the reading too
         image, query = ((scores >= threshold) & written.any(-1)).nonzero().T
         path = spots.reading.path
         trace = spots.points if path is None else path
@@ -91,7 +96,7 @@ class TOSSPostprocessor(nn.Module):
         """A fine level may read part of a word that a coarse one reads whole, so length counts beside the score."""
         if not words:
             return []
-        words = sorted(words, key=lambda word: -word.score * len(word.text) ** 0.3)
+        words = sorted(words, key=lambda word: -word.score * len(word.text) ** 0.6)
         shapes = shapely.make_valid([shapely.Polygon(word.polygon) for word in words])
         better, worse = shapely.STRtree(shapes).query(shapes, 'intersects')
         better, worse = better[better < worse], worse[better < worse]

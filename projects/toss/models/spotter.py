@@ -72,7 +72,11 @@ class TOSS(AlphabetModel, BaseModel):
         self.reader = build(reader, width=width, classes=classes, stride=stride, max_length=max_length)
         self.classifier = mlp(width + self.reader.summary_width, width, 1)
         self.postprocessor = build(
-            postprocessor, alphabet=self.alphabet, written_slots=self.reader.written_slots, stride=stride
+            postprocessor,
+            alphabet=self.alphabet,
+            written_slots=self.reader.written_slots,
+            text_loss=self.reader.text_loss,
+            stride=stride,
         )
         self.module_loss = module_loss and build(module_loss, alphabet=self.alphabet, text_loss=self.reader.text_loss)
         for module in self.modules():

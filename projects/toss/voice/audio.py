@@ -13,7 +13,7 @@ from ocr_common.errors import InputError
 RATE = 16_000
 MAX_SECONDS = 4 * 3600
 _FRAME = 512  # samples, 32 ms: what the detector takes
-_PAUSE, _MARGIN, _SHORTEST, _LONGEST = 19, 6, 3, 750  # frames: 600 ms, 200 ms, 100 ms and 24 s
+_MARGIN, _SHORTEST, _LONGEST = 6, 3, 750  # frames: 200 ms, 100 ms and 24 s
 _SPEECH, _SILENCE = 0.5, 0.35
 # A recording is only ever one of these. A playlist under an audio name could otherwise open other files or URLs.
 _CONTAINERS = 'wav,flac,mp3,mov,ogg,matroska,aac'
@@ -67,8 +67,8 @@ def _load_detector() -> Any:
 class PauseSplitter:
     """Cuts a stream at its pauses. Whisper invents words for silence and noise, so it hears only what this passes."""
 
-    def __init__(self) -> None:
-        self._detector = _load_detector()
+    def __init__(self, pause: float = 0.6) -> None:
+        self._detector, self._pause = _load_detector(), max(_MARGIN, round(pause * RATE / _FRAME))
         self._reset()
 
     def _reset(self) -> None:
@@ -96,8 +96,8 @@ class PauseSplitter:
             self._quiet = self._quiet + 1 if odds < _SILENCE else 0
             if not self._speaking:
                 del self._frames[:-_MARGIN], self._odds[:-_MARGIN]
-            elif self._quiet >= _PAUSE:
-                utterances += self._take(len(self._frames) - _PAUSE + _MARGIN)
+            elif self._quiet >= self._pause:
+                utterances += self._take(len(self._frames) - self._pause + _MARGIN)
                 self._speaking = False
             elif len(self._frames) >= _LONGEST:  # Whisper hears 30 s at most: cut at the quietest moment
                 loudness = np.square(self._frames[_LONGEST // 2 :]).sum(1)

@@ -118,7 +118,7 @@ class AnnotationServer:
             await self._show(record.get('error'))
 
     async def _socket(self, request: web.Request) -> web.WebSocketResponse:
-        page, splitter, resampler, rate = web.WebSocketResponse(), PauseSplitter(), Resampler(), 0
+        page, splitter, resampler, rate = web.WebSocketResponse(), PauseSplitter(self.transcriber.pause), Resampler(), 0
         await page.prepare(request)
         self._pages.add(page)
         await self._show()

@@ -35,7 +35,7 @@ PROMPTS = {
 }
 _MOST_ALTERNATIVES = 11
 _COMMON_ON_SIGNS = frozenset(
-    ('to', 'for', 'by', 'no', 'in', 'sale', 'new', 'road', 'way', 'here')
+    ('to', 'for', 'one', 'by', 'no', 'in', 'sale', 'new', 'road', 'way', 'here')
 )  # more so than their homophones
 _WORD = regex.compile(r"[\p{L}\p{N}]+(?:['&-][\p{L}\p{N}]+|(?<=\d)[.,:/]\d+)*")
 
@@ -63,12 +63,12 @@ def _homophones() -> dict[str, list[str]]:
 
 def _with_alternatives(guesses: Sequence[Sequence[str]]) -> SpokenWord:
     """Each guess is the pieces that Whisper made of one word."""
-    # A sign may write a number either way.
-    written = [form for pieces in guesses for form in (''.join(pieces), alpha2digit(' '.join(pieces), 'en', 0))]
+    # A sign may write a number either way, but mostly in digits.
+    written = [form for pieces in guesses for form in (alpha2digit(' '.join(pieces), 'en', 0), ''.join(pieces))]
     written = [form.replace(' ', '') for form in written]
     written += [regex.sub("[-,']", '', form) for form in written]
     candidates = dict.fromkeys(chain(written, *(_homophones().get(form, ()) for form in written)))
-    text = next((form for form in _homophones().get(written[0], ()) if form in _COMMON_ON_SIGNS), written[0])
+    text = next((form for form in _homophones().get(written[1], ()) if form in _COMMON_ON_SIGNS), written[0])
     return SpokenWord(text, [form for form in candidates if form != text][:_MOST_ALTERNATIVES])
 
 
@@ -79,7 +79,7 @@ def _parted(items: Sequence[str], separator: str | None) -> list[list[str]]:
 def whole_words(guesses: Sequence[str], separator: str | None, seconds: float) -> list[SpokenWord]:
     """An utterance is one word, which Whisper may break up, unless it is long and every guess has several."""
     readings = [_parted(plain_words(guess), separator) for guess in guesses]
-    if separator is None and seconds > 1.5 and all(len(parts[0]) > 1 for parts in readings if parts):
+    if separator is None and seconds > 2 and all(len(parts[0]) > 1 for parts in readings if parts):
         readings = [[[word] for part in parts for word in part] for parts in readings]
     agreeing = [parts for parts in readings if len(parts) == len(readings[0])]
     return [_with_alternatives(pieces) for pieces in zip(*agreeing)]

@@ -11,14 +11,15 @@ from ocr_common.inference import Record, choose_device
 from toss.voice import styles
 from toss.voice.audio import RATE, PauseSplitter, decode
 from toss.voice.styles import SpokenWord
-from toss.voice.whisper import DEFAULT_MODEL, Whisper
+from toss.voice.whisper import Whisper
 
+DEFAULT_MODEL = 'openai/whisper-base'
 _GUESSES = 5
 _WAKE_WORD = 'computer'
 
 
 class Transcriber:
-    """`style` is words, letters or nato. A pause ends a word, and so does the `separator`.
+    """`style` is words, letters or nato. A `pause` (in seconds) ends a word, and so does the `separator`.
 
     The spelled styles' separator is "space" unless one is given. Whole words have none, as a sign may say anything.
     `commands` are heard when "computer" comes just before them, with no pause.
@@ -30,15 +31,16 @@ class Transcriber:
         whisper: str | None = None,
         separator: str | None = None,
         device: str | None = None,
+        pause: float = 0.6,
         commands: Sequence[str] = (),
     ) -> None:
         if style not in styles.PROMPTS:
             raise InputError(f'The style must be one of {", ".join(styles.PROMPTS)}, not {style!r}.')
-        self.style, self.commands = style, commands
+        self.style, self.pause, self.commands = style, pause, commands
         self.separator = separator.lower() if separator else None if style == 'words' else 'space'
         if self.separator and (not self.separator.isalpha() or self.separator in styles.SPELLINGS.get(style, ())):
             raise InputError(f'The separator must be one word that spells nothing, unlike {separator!r}.')
-        self.whisper, self.splitter = (Whisper(whisper or DEFAULT_MODEL, choose_device(device)), PauseSplitter())
+        self.whisper, self.splitter = (Whisper(whisper or DEFAULT_MODEL, choose_device(device)), PauseSplitter(pause))
         phrases = [f'{_WAKE_WORD}{comma} {command}' for command in commands for comma in ('', ',')]
         self._prompt = styles.PROMPTS[style]
         if commands and style != 'words':

@@ -1,5 +1,6 @@
 """Whisper, asked for several guesses or held to a vocabulary."""
 
+import copy
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -13,29 +14,34 @@ from ocr_common.errors import InputError
 from ocr_common.precision import has_bfloat16
 from toss.voice.audio import RATE
 
-DEFAULT_MODEL = 'openai/whisper-base'
 _TOKENS_PER_SECOND, _SPARE_TOKENS = 11, 6
 
 Trie = dict[int | None, Any]  # by token; None marks the end of a term
 
 
+def _attend_plainly(decoder: torch.nn.Module) -> None:
+    """On a CPU, fused attention is fastest for the encoder, but would repack all its keys for every token decoded."""
+    config: Any = copy.copy(decoder.config)
+    config._attn_implementation = 'eager'
+    for module in decoder.modules():
+        if hasattr(module, 'config'):
+            module.config = config
+
+
 class Whisper:
     """`model` is a name on Hugging Face, or a folder."""
 
-    def __init__(self, model: str = DEFAULT_MODEL, device: torch.device | None = None) -> None:
-        device = device or torch.device('cpu')
+    def __init__(self, model: str, device: torch.device) -> None:
         transformers.logging.set_verbosity_error()
         if not sys.stderr.isatty():
             transformers.logging.disable_progress_bar()
         try:
             self.processor: Any = WhisperProcessor.from_pretrained(model)
-            # On a CPU the fused attention repacks the whole recording's keys for every token.
-            attention = 'eager' if device.type == 'cpu' else 'sdpa'
-            network: Any = WhisperForConditionalGeneration.from_pretrained(
-                model, use_safetensors=True, attn_implementation=attention
-            )
+            network: Any = WhisperForConditionalGeneration.from_pretrained(model, use_safetensors=True)
         except (OSError, ValueError, TypeError) as error:
             raise InputError(f'The Whisper model {model} cannot be loaded: {str(error).splitlines()[0]}') from error
+        if device.type == 'cpu':
+            _attend_plainly(network.get_decoder())
         self.network = network.to(device, torch.bfloat16 if has_bfloat16(device.type) else torch.float32).eval()
         self.tokenizer = self.processor.tokenizer
         language = ['<|en|>', '<|transcribe|>'] if getattr(network.generation_config, 'is_multilingual', False) else []
