@@ -72,7 +72,7 @@ def test_spelling_with_a_separator_and_commands(tmp_path, style):
 
 def test_guesses_become_words_and_alternatives():
     (word,) = whole_words([' Sail.', ' Sell'], None, 0.8)
-    assert word.text == 'sail' and {'sale', 'sell', 'cell'} <= set(word.alternatives)
+    assert word.text == 'sale' and {'sail', 'sell', 'cell'} <= set(word.alternatives)
     assert texts(whole_words([' Mail box', ' Male box'], None, 1)) == ['mailbox']
     assert texts(whole_words([' Fresh fish daily.', ' Fresh fish, Daley'], None, 2.5)) == ['fresh', 'fish', 'daily']
     assert texts(whole_words([' Mail box, break, open.'], 'break', 2)) == ['mailbox', 'open']
@@ -84,14 +84,14 @@ def test_guesses_become_words_and_alternatives():
 
 def test_photos_with_recordings_convert_and_locate(tmp_path):
     for name in ('sale', 'mute'):
-        write_image(tmp_path / 'in' / f'{name}.png', board('SALE'))
+        write_image(tmp_path / 'in' / f'{name}.png', board('SAIL'))
     record(tmp_path / 'in' / 'sale.ogg', 'sail')
     speech.save(tmp_path / 'in' / 'mute.wav', np.zeros(speech.RATE))
     result = invoke(main, 'convert', 'folder', tmp_path / 'in', tmp_path / 'out')
     assert result.exit_code == 1 and 'No words were heard' in result.stderr
     ((word,),) = (photo['instances'] for photo in data_list(tmp_path / 'out' / 'train.json'))
-    assert word['caseless'] and {'sale', 'sail'} <= {word['text'], *word['alternatives']}
-    assert records(invoke(main, 'locate', tmp_path / 'in' / 'sale.png'))[0]['words'][0]['text'] == 'sale'
+    assert word['caseless'] and word['text'] == 'sale' and 'sail' in word['alternatives']
+    assert records(invoke(main, 'locate', tmp_path / 'in' / 'sale.png'))[0]['words'][0]['text'] == 'sail'
 
 
 @pytest.mark.slow
