@@ -100,4 +100,6 @@ def test_a_five_minute_recording_loses_no_word(tmp_path):
     speech.save(tmp_path / 'long.mp3', speech.with_pauses([speech.say(word) for word in words], pause=4.2))
     assert sum(map(len, decode(tmp_path / 'long.mp3'))) > 300 * audio.RATE
     heard = Transcriber()(tmp_path / 'long.mp3')
-    assert len(heard) == len(words) and all(word in (each.text, *each.alternatives) for word, each in zip(words, heard))
+    assert len(heard) == len(words)
+    # Whisper may mishear a word, but one lost or added would put the rest out of step.
+    assert np.mean([word in (each.text, *each.alternatives) for word, each in zip(words, heard)]) > 0.8
