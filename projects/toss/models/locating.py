@@ -118,7 +118,8 @@ def locate(model: TOSS, image: np.ndarray, candidates: Sequence[Sequence[str]]) 
     None for a word with no character that the model knows.
     """
     batch = model.data_preprocessor({'inputs': [torch.from_numpy(image).permute(2, 0, 1)]})
-    spellings = [{searchable(text, model): text for text in reversed(word)} for word in candidates]
+    searched = [[searchable(text, model) for text in word] for word in candidates]
+    spellings = [dict(zip(reversed(forms), reversed(word))) for forms, word in zip(searched, candidates)]
     usable = [index for index, spelling in enumerate(spellings) if any(spelling)]
     if not usable:
         return [None] * len(candidates)
@@ -129,7 +130,7 @@ def locate(model: TOSS, image: np.ndarray, candidates: Sequence[Sequence[str]]) 
             raise InputError('Locating needs an alignment-guided model. This one has no character map.')
         levels.append(Level(characters, model.spot(features, characters)))
 
-    ranked = [dict.fromkeys(searchable(text, model) for text in candidates[index]) for index in usable]
+    ranked = [dict.fromkeys(searched[index]) for index in usable]
     labels = _choose(model, levels, [Label(0, tuple(filter(None, texts)), caseless=True) for texts in ranked])
     texts = [label.candidates[0] for label in labels]
     written = [spellings[index][text] for index, text in zip(usable, texts)]
