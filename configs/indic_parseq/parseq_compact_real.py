@@ -6,12 +6,12 @@ model = dict(init_from='bundled', encoder=dict(frozen_stem=True))
 
 
 def synthetic(*languages: str) -> dict:
-    backgrounds = f'{data}/backgrounds'
     return dict(
         type='SyntheticWordDataset',
         languages=languages,
         max_length=16,
-        backgrounds=backgrounds,
+        fonts=f'{data}/fonts/training',
+        backgrounds=f'{data}/backgrounds',
         pipeline=_base_.plain_pipeline,
     )
 
@@ -22,22 +22,23 @@ def real(names: list[str], split: str, pipeline: list[dict]) -> dict:
 
 
 train_dataloader = dict(
-    batch_size=48,
+    batch_size=64,
     dataset=dict(
         type='MixedDataset',
-        length=150_000,
+        length=128_000,
         datasets=dict(
             english=synthetic('english'),
-            indic=synthetic(
-                'bengali', 'gujarati', 'hindi', 'kannada', 'malayalam', 'marathi', 'odia', 'punjabi', 'tamil', 'telugu'
-            ),
-            real_english=real(['icdar2013_words', 'totaltext_words'], 'train', _base_.augmented_pipeline),
+            devanagari=synthetic('hindi', 'marathi'),
+            indic=synthetic('bengali', 'gujarati', 'kannada', 'malayalam', 'odia', 'punjabi', 'tamil', 'telugu'),
+            boxed_english=real(['icdar2013_words', 'totaltext_words'], 'train', _base_.augmented_pipeline),
+            straight_english=real(['totaltext_strips'], 'train', _base_.augmented_pipeline),
             real_indic=real(['bengali_words', 'devanagari_words'], 'train', _base_.augmented_pipeline),
         ),
-        shares=dict(english=10, indic=8, real_english=5, real_indic=1),
+        shares=dict(english=9, devanagari=6, indic=9, boxed_english=2, straight_english=4, real_indic=2),
     ),
 )
-optim_wrapper = dict(optimizer=dict(lr=7e-4))
+optim_wrapper = dict(optimizer=dict(lr=5e-4))
+param_scheduler = dict(warmup=30, decay_from=0.05)
 train_cfg = dict(val_interval=400)
 default_hooks = dict(checkpoint=dict(interval=100))
 

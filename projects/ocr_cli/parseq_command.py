@@ -44,6 +44,7 @@ def read(inputs: tuple[str, ...], **options: Any) -> None:
     show_default=True,
     help='The share of the training photos to validate on, if there is a training split but none for validation.',
 )
+@click.option('--straighten', 'straight', is_flag=True, help='Level the turned and curved words of whole scenes.')
 @shared.seed_option
 def convert(**options: Any) -> None:
     """Convert a data set, from folders or archives, to MMOCR's JSON or LMDB.

@@ -51,6 +51,10 @@ class Alphabet(Dictionary):
     def idx2str(self, index: Sequence[int]) -> str:
         return ''.join(self._written[number] for number in index)
 
+    def as_learnt(self, text: str) -> str:
+        """What a model is to make of a canonical label."""
+        return text
+
     def unknown_characters(self, text: str) -> list[str]:
         return [character for character in dict.fromkeys(text) if character not in self._char2idx]
 

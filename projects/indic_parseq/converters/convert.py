@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from indic_parseq.converters import sources
 from indic_parseq.converters.archives import unpacked
@@ -18,6 +19,7 @@ from ocr_common.errors import InputError
 from ocr_common.images import cut_out, open_image, read_image
 from ocr_common.labels import UNREADABLE
 from ocr_common.output import new_folder, progress
+from ocr_common.straightening import straighten, widened
 from ocr_common.text import language_name, script_of
 
 FORMATS: dict[str, Callable[[sources.Source], Iterator[Crop]]] = {
@@ -33,6 +35,7 @@ FORMATS: dict[str, Callable[[sources.Source], Iterator[Crop]]] = {
 _PAPER_SHARES = {'test': 0.2, 'val': 0.1}
 _FEWEST_PHOTOS = 5
 _ORIENTATION = 0x112
+_MARGIN = 0.06  # of a word's height
 
 
 def _draw(crops: Sequence[Crop], shares: dict[str, float], seed: int, report: Report) -> list[Crop]:
@@ -79,7 +82,19 @@ def _is_plain(content: bytes, name: str) -> bool:
         return ordinary and ('exif' not in image.info or image.getexif().get(_ORIENTATION, 1) == 1)
 
 
-def _encoded(crops: Sequence[Crop], report: Report) -> Iterator[tuple[Crop, bytes, str, tuple[int, int, float]]]:
+def _straightened(scene: np.ndarray, polygon: Sequence[float]) -> np.ndarray:
+    if len(polygon) % 4:
+        return cut_out(scene, polygon)
+    band = np.reshape(polygon, (-1, 2)).astype(np.float32)
+    # Annotators go round a word either way, and start at either end.
+    band = band if cv2.contourArea(band, oriented=True) > 0 else band[::-1]
+    band = band if band[len(band) // 2 - 1, 0] >= band[0, 0] else np.roll(band, len(band) // 2, 0)
+    return straighten(scene, widened(band, _MARGIN, _MARGIN))
+
+
+def _encoded(
+    crops: Sequence[Crop], report: Report, cut: Callable[[np.ndarray, Sequence[float]], np.ndarray]
+) -> Iterator[tuple[Crop, bytes, str, tuple[int, int, float]]]:
     """Each crop with its file's content, name and measures. Plain files are kept byte for byte."""
     for _, words in groupby(progress(crops, 'Converting'), lambda crop: (crop.path, crop.polygon is None)):
         image = None
@@ -88,7 +103,7 @@ def _encoded(crops: Sequence[Crop], report: Report) -> Iterator[tuple[Crop, byte
                 if image is None:
                     content = crop.path.read_bytes()
                     image = read_image(content, str(crop.path), upright=crop.polygon is None)
-                pixels = image if crop.polygon is None else cut_out(image, crop.polygon)
+                pixels = image if crop.polygon is None else cut(image, crop.polygon)
             except (InputError, OSError) as error:
                 report.failures.append(f'{crop.text!r} in {crop.path}: {error}')
                 continue
@@ -106,6 +121,7 @@ def convert(
     language: str | None = None,
     val_share: float = 0.1,
     seed: int = 0,
+    straight: bool = False,
 ) -> Report:
     if not source.exists():
         raise InputError(f'There is no {source}.')
@@ -114,7 +130,7 @@ def convert(
     with new_folder(out) as folder:
         source = unpacked(source, folder / '.unpacked')
         crops = labelled_crops(format_name, source, report, language and language_name(language), val_share, seed)
-        for crop, content, name, measures in _encoded(crops, report):
+        for crop, content, name, measures in _encoded(crops, report, _straightened if straight else cut_out):
             split = str(crop.split)
             if split not in writers:
                 writers[split] = (LmdbWriter if use_lmdb else JsonWriter)(folder, split)

@@ -40,7 +40,7 @@ def _word_mask(font: Font, run: Run, rng: random.Random, difficulty: float) -> n
 def _with_neighbours(mask: np.ndarray, rng: random.Random, difficulty: float) -> np.ndarray:
     """Margins as a detector leaves them, with the edges of the words around."""
     rows, columns = mask.shape
-    loose = 2.2 if rng.random() < 0.3 * difficulty else 1
+    loose = rng.uniform(1.5, 3) if rng.random() < 0.4 * difficulty else 1
     top, bottom, left, right = (round(_SIZE * loose * rng.uniform(0, most)) for most in (0.2, 0.2, 0.28, 0.28))
     word = cv2.copyMakeBorder(mask, top, bottom, left, right, cv2.BORDER_CONSTANT)
     mirrored, result = cv2.flip(word, 1), word
@@ -50,7 +50,9 @@ def _with_neighbours(mask: np.ndarray, rng: random.Random, difficulty: float) ->
             result = cv2.max(result, line)
         if rng.random() < 0.2 * difficulty:
             result = cv2.max(result, shift(word, side * (columns + _SIZE * rng.uniform(0.22, 0.5)), 0))
-    return result
+    # A detector's outline sometimes shaves the letters.
+    above, below = (round(rows * rng.uniform(0, 0.08)) + margin if rng.random() < 0.06 * difficulty else 0 for margin in (top, bottom))
+    return result[above : len(result) - below]
 
 
 def _obstruct(crop: np.ndarray, rng: random.Random, difficulty: float) -> None:

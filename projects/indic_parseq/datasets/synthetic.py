@@ -10,7 +10,7 @@ from indic_parseq.datasets.crops import draw_crop
 from ocr_common.errors import InputError
 from ocr_common.images import expand_folders
 from ocr_common.synthesis.dataset import SyntheticDataset
-from ocr_common.synthesis.fonts import FontSet
+from ocr_common.synthesis.fonts import FontSet, has_headline
 from ocr_common.synthesis.words import WordSampler, in_case, random_case
 from ocr_common.text import LANGUAGE_SCRIPTS, language_name, script_of_language
 
@@ -47,8 +47,7 @@ class SyntheticWordDataset(SyntheticDataset):
     def draw(self, rng: random.Random, index: int) -> dict[str, Any]:
         language = self.languages[index % len(self.languages)]
         words = self.words[language]
-        # Letter spacing would break the headline that joins the northern scripts.
-        widest = 30 if words.script in ('Devanagari', 'Bengali', 'Gurmukhi') else 250
+        widest = 30 if has_headline(words.script) else 250
         for _ in range(_ATTEMPTS):
             text = words.sample(rng)
             if (font := self.fonts[words.script].choose(rng, text)) is None:

@@ -18,6 +18,11 @@ EM = 1000
 _DOTTED_CIRCLE = 0x25CC  # what a shaper inserts into a malformed syllable
 
 
+def has_headline(script: str) -> bool:
+    """Letter spacing would break the line that joins the letters of the northern scripts."""
+    return script in ('Devanagari', 'Bengali', 'Gurmukhi')
+
+
 class Glyph(NamedTuple):
     """Font units, with y upwards from the baseline. A syllable's glyphs bend as one, about `pivot`."""
 

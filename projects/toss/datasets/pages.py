@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,13 +12,15 @@ import cv2
 import numpy as np
 
 from ocr_common.synthesis.camera import perspective, photograph
-from ocr_common.synthesis.fonts import EM, Font, FontSet, Glyph
+from ocr_common.synthesis.fonts import EM, Font, FontSet, Glyph, has_headline
 from ocr_common.synthesis.painting import background, blend, fill, paint_ink, random_colour
 from ocr_common.synthesis.rendering import Pose, rasterise
 from ocr_common.synthesis.words import WordSampler, in_case, random_case
 
 _SIMPLE_CHARACTERS = 'abcdefghijklmnopqrstuvwxyz0123456789'
 _ATTEMPTS = 30
+_COMMON_SHARE = 0.25
+_ROOM_FOR_SIGNS = 0.2 * EM  # above and below Indic letters
 
 
 @dataclass
@@ -38,14 +41,48 @@ class Block(NamedTuple):
     size: float
 
 
-class PagePainter:
-    def __init__(self, style: PageStyle, fonts: FontSet, words: WordSampler) -> None:
-        self.style, self.fonts, self.words = style, fonts, words
+class Writer(NamedTuple):
+    """The fonts and the words of one language."""
 
-    def _word(self, rng: random.Random) -> str:
-        if self.style.max_length <= 3:
+    fonts: FontSet
+    words: WordSampler
+
+
+class Placed(NamedTuple):
+    """A word of a block, in font units."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+
+
+def _merged(pieces: Sequence[tuple[np.ndarray, tuple[int, int]]]) -> tuple[np.ndarray, np.ndarray]:
+    """Masks with their corners, as one."""
+    corner = np.min([place for _, place in pieces], 0)
+    width, height = np.max([np.add(place, mask.shape[::-1]) for mask, place in pieces], 0) - corner
+    whole = np.zeros((height, width), np.uint8)
+    for mask, place in pieces:
+        left, top = place - corner
+        area = whole[top : top + mask.shape[0], left : left + mask.shape[1]]
+        np.maximum(area, mask, out=area)
+    return whole, corner
+
+
+class PagePainter:
+    """Each page is in one of the `local` languages, with some lines in the `common` ones, as Indian signboards are."""
+
+    def __init__(self, style: PageStyle, local: Sequence[Writer], common: Sequence[Writer] = ()) -> None:
+        self.style, self.local, self.common = style, local, common
+
+    def _word(self, rng: random.Random, words: WordSampler) -> str:
+        if self.style.max_length <= 3 and words.script == 'Latin':
             return ''.join(rng.choices(_SIMPLE_CHARACTERS, k=rng.randint(1, self.style.max_length)))
-        return self.words.sample(rng, punctuation=0.08 * self.style.difficulty)
+        return words.sample(rng, punctuation=0.08 * self.style.difficulty)
+
+    def _hand(self, rng: random.Random, local: Writer) -> tuple[WordSampler, Font]:
+        writer = rng.choice(self.common) if self.common and rng.random() < _COMMON_SHARE else local
+        return writer.words, rng.choice(writer.fonts.fonts)
 
     def _pose(self, rng: random.Random, size: float, ems_wide: float) -> Pose:
         odds = self.style.difficulty
@@ -62,40 +99,47 @@ class PagePainter:
         )
 
     def _typeset(
-        self, rng: random.Random, font: Font, most: int, room: float
-    ) -> tuple[list[Glyph], list[tuple[str, float, float, float]]]:
-        """Centred lines, at most `room` font units wide. Each word comes with its left, right and baseline."""
-        case = 'upper' if font.capitals_only else random_case(rng)
+        self, rng: random.Random, local: Writer, most: int, room: float
+    ) -> tuple[dict[Font, list[Glyph]], list[Placed]]:
+        """Centred lines, at most `room` font units wide."""
+        words, font = self._hand(rng, local)
+        case = 'upper' if words.script == 'Latin' and font.capitals_only else random_case(rng)
         tracking = rng.choice((0, 0, 0, 0, -20, 40, 100, 100 + 250 * self.style.difficulty * rng.random()))
-        leading, space = EM * rng.uniform(0.9, 1.5), EM * rng.uniform(0.22, 0.6) + 2 * max(tracking, 0)
-        glyphs: list[Glyph] = []
-        placed: list[tuple[str, float, float, float]] = []
+        leading, space = EM * rng.uniform(0.9, 1.5), EM * rng.uniform(0.22, 0.6)
+        glyphs: dict[Font, list[Glyph]] = defaultdict(list)
+        placed: list[Placed] = []
+        baseline = 0.0
         for line in range(rng.choice((1, 1, 2, 2, 3, 4))):
-            runs, width = [], -space
+            if line and self.common and rng.random() < 0.4:
+                words, font = self._hand(rng, local)
+                case = 'upper' if words.script == 'Latin' and font.capitals_only else case
+            spacing = 0 if has_headline(words.script) else tracking if words.script == 'Latin' else tracking / 3
+            gap = space + 2 * max(spacing, 0)
+            runs, width = [], -gap
             for _ in range(min(rng.choice((1, 1, 2, 3, 4)), most - len(placed))):
-                text = in_case(self._word(rng), case if case != 'lower' or rng.random() < 0.85 else 'title')
-                run = font.shape(text, tracking)
-                if run is not None and width + space + run.width < room:
+                text = in_case(self._word(rng, words), case if case != 'lower' or rng.random() < 0.85 else 'title')
+                run = font.shape(text, spacing)
+                if run is not None and width + gap + run.width < room:
                     runs.append((text, run))
-                    width += space + run.width
-            left, baseline = rng.gauss(0, 150) - width / 2, -line * leading
+                    width += gap + run.width
+            left = rng.gauss(0, 150) - width / 2
+            baseline -= leading + (0 if words.script == 'Latin' else _ROOM_FOR_SIGNS) if line else 0
             for text, run in runs:
-                glyphs += [Glyph(g.number, g.x + left, g.y + baseline, g.pivot + left) for g in run.glyphs]
-                placed.append((text, left, left + run.width, baseline))
-                left += run.width + space
+                glyphs[font] += [Glyph(g.number, g.x + left, g.y + baseline, g.pivot + left) for g in run.glyphs]
+                placed.append(Placed(text, left, left + run.width, baseline))
+                left += run.width + gap
         return glyphs, placed
 
-    def _block(self, rng: random.Random, most: int, shrink: float) -> Block | None:
+    def _block(self, rng: random.Random, local: Writer, most: int, shrink: float) -> Block | None:
         smallest, largest = self.style.text_size
-        size, font = smallest * (largest / smallest) ** (rng.random() * shrink), self.fonts.choose(rng)
-        assert font is not None
-        glyphs, placed = self._typeset(rng, font, most, EM * self.style.size[0] / size)
+        size = smallest * (largest / smallest) ** (rng.random() * shrink)
+        glyphs, placed = self._typeset(rng, local, most, EM * self.style.size[0] / size)
         if not placed:
             return None
         pose = self._pose(rng, size, max(2 * right for _, _, right, _ in placed) / EM + 0.5)
-        if pose.curvature < 0 and placed[-1][3] / EM * pose.curvature > 0.35:
+        if pose.curvature < 0 and placed[-1].baseline / EM * pose.curvature > 0.35:
             pose = pose._replace(curvature=0)  # the inner lines of an arch would be crushed
-        mask, corner = rasterise(font, glyphs, pose)
+        mask, corner = _merged([rasterise(font, own, pose) for font, own in glyphs.items()])
         polygons = []
         for _, left, right, baseline in placed:
             stops = [left + (right - left) * step / 4 for step in range(5)]
@@ -130,11 +174,11 @@ class PagePainter:
         page = background(rng, height, width, 0.85 * difficulty, self.style.photos)
         blank, wanted = rng.random() < self.style.blank, rng.randint(*self.style.words)
         words: list[tuple[str, np.ndarray]] = []
-        taken = np.zeros((0, 4))
+        taken, local = np.zeros((0, 4)), rng.choice(self.local) if len(self.local) > 1 else self.local[0]
         for attempt in range(_ATTEMPTS):
             if len(words) >= wanted:
                 break
-            block = self._block(rng, wanted - len(words), shrink=1 - attempt / _ATTEMPTS)
+            block = self._block(rng, local, wanted - len(words), shrink=1 - attempt / _ATTEMPTS)
             if block is None or block.mask.shape[0] > height - 2 or block.mask.shape[1] > width - 2:
                 continue
             (rows, columns), gap = block.mask.shape, 0.5 * block.size + 1

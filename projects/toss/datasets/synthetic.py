@@ -12,13 +12,16 @@ from ocr_common.output import new_folder
 from ocr_common.synthesis.dataset import SyntheticDataset
 from ocr_common.synthesis.fonts import FontSet
 from ocr_common.synthesis.words import WordSampler
-from toss.datasets.pages import PagePainter, PageStyle
+from toss.datasets.pages import PagePainter, PageStyle, Writer
+
+_COMMON_LANGUAGES = ('english', 'english', 'hindi')
 
 
 @DATASETS.register_module()
 class SyntheticPageDataset(SyntheticDataset):
     """`style` holds the fields of `PageStyle`. Words have polygons only in `test_mode`, to score against.
 
+    Each page is in one of the `languages`. With an Indian one among them, some lines are in English or Hindi.
     `fonts` and `backgrounds` are folders of further fonts, and of photos without text.
     """
 
@@ -28,14 +31,22 @@ class SyntheticPageDataset(SyntheticDataset):
         length: int = 10**9,
         seed: int = 0,
         test_mode: bool = False,
+        languages: Sequence[str] = ('english',),
         fonts: str | None = None,
+        bundled_fonts: bool = True,
         backgrounds: str | None = None,
         **style: Any,
     ) -> None:
         super().__init__(pipeline, length, seed, test_mode)
         page = PageStyle(photos=expand_folders([backgrounds] if backgrounds else []), **style)
-        words = WordSampler('english', page.max_length, held_out=test_mode)
-        self.painter = PagePainter(page, FontSet('Latin', [fonts] if fonts else []), words)
+
+        def writer(language: str) -> Writer:
+            words = WordSampler(language, page.max_length, held_out=test_mode)
+            return Writer(FontSet(words.script, [fonts] if fonts else [], bundled_fonts), words)
+
+        local = [writer(language) for language in languages]
+        mixed = any(each.words.script != 'Latin' for each in local)
+        self.painter = PagePainter(page, local, [writer(name) for name in _COMMON_LANGUAGES] if mixed else [])
 
     def draw(self, rng: random.Random, index: int) -> dict[str, Any]:
         image, words = self.painter.draw(rng)

@@ -8,6 +8,7 @@ from toss.models.preprocessor import PyramidDataPreprocessor
 from toss.models.queries import HeatMapQueries, LearnedQueries
 from toss.models.readers import CentreLineReader, QueryReader
 from toss.models.spotter import TOSS
+from toss.models.syllables import SyllableAlphabet
 
 __all__ = [
     'TOSS',
@@ -21,6 +22,7 @@ __all__ = [
     'LearnedQueries',
     'PyramidDataPreprocessor',
     'QueryReader',
+    'SyllableAlphabet',
     'TOSSPostprocessor',
     'TextMatchingModuleLoss',
     'TopDownResNet',

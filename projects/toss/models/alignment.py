@@ -1,8 +1,9 @@
 """How likely a word is on the character map, summed over everywhere that it could lie.
 
 Each character is a Poisson process on the grid, and each of its points is marked as first or not, and as last or
-not. A word is a chain of points, each a little right of the one before. The step weight is a product of one weight
-across and one down, so a step of the forward algorithm is two matrix products.
+not. A word is a chain of points, each a little right of the one before; within an Indic syllable a step may also
+stay put or go back. The step weight is a product of one weight across and one down, so a step of the forward
+algorithm is two matrix products.
 """
 
 from typing import NamedTuple
@@ -31,10 +32,15 @@ class Alignment(NamedTuple):
 
 
 def step_weights(rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """[rows, rows] and [columns, columns]: the weight of a step from the first index to the second."""
+    """The weight of a step from the first index to the second: [rows, rows], and [2, columns, columns].
+
+    Across, the first is for a step to the next syllable, and the second for one within a syllable.
+    """
     down, across = (torch.arange(size, device=device, dtype=torch.float32) for size in (rows, columns))
     rise, advance = (down - down[:, None]).abs(), across - across[:, None]
-    return (-rise / 2).exp() * (rise <= 6), (-advance.abs() / 12).exp() * ((advance >= 1) & (advance <= 32))
+    onwards = (-advance.abs() / 12).exp() * ((advance >= 1) & (advance <= 32))
+    around = (-advance.abs() / 6).exp() * (advance.abs() <= 24)
+    return (-rise / 2).exp() * (rise <= 6), torch.stack([onwards, around])
 
 
 def log_ink(images: Tensor) -> Tensor:
@@ -49,12 +55,17 @@ def _look_up(maps: Tensor, indices: np.ndarray) -> Tensor:
     return maps.flatten(0, 1).index_select(0, to_device(indices, maps.device))
 
 
-def _forward(emissions: tuple[Tensor, ...], down: Tensor, across: Tensor) -> tuple[Tensor, list[Tensor]]:
+def _steps_across(across: Tensor, attached: np.ndarray) -> Tensor:
+    """[n, W, W] for the n words' steps, or one [W, W] for all where none is within a syllable."""
+    return across[to_device(attached.astype(np.int64), across.device)] if attached.any() else across[0]
+
+
+def _forward(emissions: tuple[Tensor, ...], down: Tensor, across: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
     """emissions[t] is [n_t, H, W], for the words that have a character t. They come first, as the longest."""
     beliefs: list[Tensor] = []
     count, log_totals = len(emissions[0]), []
-    for emission in emissions:
-        belief = emission * (down @ beliefs[-1][: len(emission)] @ across) if beliefs else emission
+    for emission, step in zip(emissions, across):
+        belief = emission * (down @ beliefs[-1][: len(emission)] @ step) if beliefs else emission
         total = belief.sum((1, 2), keepdim=True) + _TINY**2
         beliefs.append(belief / total)
         log_totals.append(F.pad(total.flatten().log(), (0, count - len(emission))))
@@ -62,15 +73,16 @@ def _forward(emissions: tuple[Tensor, ...], down: Tensor, across: Tensor) -> tup
 
 
 @torch.no_grad()
-def _trace_back(beliefs: list[Tensor], down: Tensor, across: Tensor, longest: int) -> Tensor:
-    columns = across.shape[0]
+def _trace_back(beliefs: list[Tensor], down: Tensor, across: list[Tensor], longest: int) -> Tensor:
+    columns = beliefs[0].shape[2]
     cells = beliefs[0].new_zeros(len(beliefs[0]), longest, 2, dtype=torch.long)
     continuing = 0
     for position in reversed(range(len(beliefs))):
         belief = beliefs[position].clone()
         if continuing:
             x, y = cells[:continuing, position + 1].T
-            belief[:continuing] *= down[y][:, :, None] * across.T[x][:, None]
+            arrivals = across[position + 1].mT.expand(continuing, -1, -1)[torch.arange(continuing, device=x.device), x]
+            belief[:continuing] *= down[y][:, :, None] * arrivals[:, None]
         best = belief.flatten(1).argmax(1)
         found = torch.stack([best % columns, best // columns], -1)
         cells[:continuing, position] = found[:continuing]
@@ -127,10 +139,12 @@ def align(characters: CharacterMap, words: Words, folder: CaseFolder, apart: boo
         present = (positions < host_lengths[homeless]).T  # [T, n]
         free_marks = marks * ((taken == 0) + _TINY)[:, None]
         emissions = _look_up(rates, channels[homeless].T[present]) * _look_up(free_marks, roles[homeless].T[present])
-        likelihood, beliefs = _forward(emissions.split([int(n) for n in present.sum(1) if n]), down, across)
+        counts = [int(count) for count in present.sum(1) if count]
+        steps = [_steps_across(across, words.host_attached[homeless[:n], t]) for t, n in enumerate(counts)]
+        likelihood, beliefs = _forward(emissions.split(counts), down, steps)
         index = to_device(homeless, device)
         log_likelihood = log_likelihood.index_copy(0, index, likelihood)
-        chains[index] = found = _trace_back(beliefs, down, across, len(positions))
+        chains[index] = found = _trace_back(beliefs, down, steps, len(positions))
         if not apart:
             return Alignment(log_likelihood, chains, expected, torch.ones_like(words.caseless))
         lengths, images = words.lengths[index], words.images[index]

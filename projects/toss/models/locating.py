@@ -31,7 +31,7 @@ class Level(NamedTuple):
 
 def searchable(text: str, model: TOSS) -> str:
     """In lower case, without the accents and characters that the model does not know."""
-    text = text.lower()
+    text = model.alphabet.as_learnt(text.lower())
     if model.alphabet.unknown_characters(text):
         text = unicodedata.normalize('NFKD', text)
     unknown = model.alphabet.unknown_characters(text)

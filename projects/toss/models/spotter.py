@@ -123,7 +123,7 @@ class TOSS(AlphabetModel, BaseModel):
                 if ignored or text == UNREADABLE:
                     continue
                 spellings = (canonical(each.lower() if caseless else each) for each in (text, *alternatives))
-                if usable := tuple(filter(self.can_train_on, dict.fromkeys(spellings))):
+                if usable := tuple(dict.fromkeys(map(self.alphabet.as_learnt, filter(self.can_train_on, spellings)))):
                     labels.append(Label(image, usable, bool(caseless)))
         return labels
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ocr_common.alphabet import Alphabet
+from toss.models.syllables import attached
 
 
 class Label(NamedTuple):
@@ -30,7 +31,10 @@ class Words:
         self.host_images = np.array([label.image for label in self.labels], np.int64)
         self.host_caseless = np.array([label.caseless for label in self.labels], bool)
         self.host_ids = np.zeros((len(texts), max(map(len, texts), default=1)), np.int64)
-        self.host_ids[np.arange(self.host_ids.shape[1]) < self.host_lengths[:, None]] = alphabet.str2idx(''.join(texts))
+        present = np.arange(self.host_ids.shape[1]) < self.host_lengths[:, None]
+        self.host_ids[present] = alphabet.str2idx(''.join(texts))
+        self.host_attached = np.zeros_like(present)
+        self.host_attached[present] = [flag for text in texts for flag in attached(text)]
 
         copies = Counter((label.image, text.lower()) for label, text in zip(self.labels, texts))
         self.most_copies = max(copies.values(), default=0)

@@ -1,0 +1,56 @@
+"""Cutting a turned or curved word out of its photo as a level strip."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ocr_common.images import cut_out
+
+_HEIGHT = 48  # pixels; the recognisers shrink crops to 32
+_LONGEST = 16  # heights
+
+
+def _resampled(line: np.ndarray, count: int) -> np.ndarray:
+    """[K, 2] -> `count` points at equal distances along it."""
+    travelled = np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+    stops = (np.arange(count) + 0.5) * travelled[-1] / count
+    return np.stack([np.interp(stops, travelled, line[:, axis]) for axis in (0, 1)], -1)
+
+
+def widened(polygon: Any, along: float, across: float) -> np.ndarray:
+    """A band with margins, in shares of its height, past each end and on each side. [2K, 2]"""
+    top, bottom = np.split(np.reshape(polygon, (-1, 2)).astype(np.float32), 2)
+    bottom = bottom[::-1]
+    down = bottom - top
+    top, bottom = top - across * down, bottom + across * down
+    for end, inner in ((0, 1), (-1, -2)):
+        outwards = top[end] + bottom[end] - top[inner] - bottom[inner]
+        outwards *= along * np.hypot(*down[end]) / (np.hypot(*outwards) + 1e-6)
+        top[end] += outwards
+        bottom[end] += outwards
+    return np.concatenate([top, bottom[::-1]])
+
+
+def straighten(photo: np.ndarray, polygon: Any) -> np.ndarray:
+    """The polygon is a band: its top from the word's start, then its bottom back. Any other gives its bounding box."""
+    points = np.reshape(polygon, (-1, 2)).astype(np.float32)
+    if len(points) % 2 or len(points) < 4:
+        return cut_out(photo, polygon)
+    top, bottom = points[: len(points) // 2], points[len(points) // 2 :][::-1]
+    height = max(float(np.hypot(*(bottom - top).T).mean()), 1.0)
+    length = float(np.hypot(*np.diff(top + bottom, axis=0).T).sum()) / 2
+    # Sampling at twice the size and then halving keeps large words from aliasing.
+    oversampling = 2 if height > 1.5 * _HEIGHT else 1
+    rows = max(8, min(round(height), _HEIGHT))
+    columns = int(np.clip(round(rows * length / height), 4, _LONGEST * rows))
+    top, bottom = (_resampled(line, columns * oversampling) for line in (top, bottom))
+    shares = (np.arange(rows * oversampling)[:, None, None] + 0.5) / (rows * oversampling)
+    places = (top + shares * (bottom - top) - 0.5).astype(np.float32)
+    # OpenCV remaps only images of under 32,768 pixels a side.
+    size = np.array(photo.shape[1::-1])
+    low = np.clip(np.floor(points.min(0)).astype(int) - 2, 0, size - 1)
+    high = np.clip(np.ceil(points.max(0)).astype(int) + 2, low + 1, size)
+    around, places = photo[low[1] : high[1], low[0] : high[0]], places - low.astype(np.float32)
+    strip = cv2.remap(around, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.resize(strip, (columns, rows), interpolation=cv2.INTER_AREA)
