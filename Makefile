@@ -10,7 +10,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): setup.cfg
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --editable '.[voice,dev]'
+	$(BIN)/python -m pip install --editable '.[onnx,voice,dev]'
 	@# MMOCR asks for the OpenCV build that needs libGL. Where that is missing, lay the headless one over it.
 	$(BIN)/python -c 'import cv2' 2>/dev/null || \
 		$(BIN)/python -m pip install --force-reinstall --no-deps opencv-python-headless

@@ -1,4 +1,5 @@
 default_scope = 'mmocr'
+runner_type = 'DependableRunner'
 env_cfg = dict(
     cudnn_benchmark=False, mp_cfg=dict(mp_start_method='fork', opencv_num_threads=0), dist_cfg=dict(backend='nccl')
 )

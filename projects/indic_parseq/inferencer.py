@@ -5,6 +5,7 @@ from pathlib import Path
 
 from indic_parseq.models import PARSeq
 from ocr_common.inference import Inferencer, Loaded, Record
+from ocr_common.model_file import load_model
 
 
 class PARSeqInferencer(Inferencer):
@@ -13,7 +14,7 @@ class PARSeqInferencer(Inferencer):
     `language` allows only its script, and a `lexicon` file only its entries.
     """
 
-    model_class, batch_sizes = PARSeq, (16, 256)
+    batch_sizes = (16, 256)
 
     def __init__(
         self,
@@ -23,7 +24,7 @@ class PARSeqInferencer(Inferencer):
         lexicon: str | Path | None = None,
         batch_size: int | None = None,
     ) -> None:
-        super().__init__(model, device, batch_size)
+        super().__init__(load_model(model, PARSeq), device, batch_size)
         if language or lexicon:
             self.model.decoder.restrict(language, lexicon)
 

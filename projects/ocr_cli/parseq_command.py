@@ -84,14 +84,4 @@ def import_foreign(checkpoint: Path, out: Path, charset: str | None) -> None:
     click.echo(f'Wrote {out}.')
 
 
-@main.command()
-@click.argument('checkpoint', type=PATH)
-@click.argument('out', type=PATH)
-@shared.storage_option
-def export(checkpoint: Path, out: Path, storage: str) -> None:
-    """Make a model file (.safetensors) from a training checkpoint."""
-    from indic_parseq.models import PARSeq
-    from ocr_common.model_file import export_checkpoint
-
-    export_checkpoint(checkpoint, out, PARSeq, storage)
-    click.echo(f'Wrote {out}.')
+shared.add_model_commands(main, 'indic_parseq', 'PARSeq')

@@ -1,9 +1,11 @@
 """Options, printing and error handling that both commands use."""
 
 import json
+import shutil
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +23,6 @@ backgrounds_option = click.option('--backgrounds', type=click.Path(), help='A fo
 difficulty_option = click.option(
     '--difficulty', type=click.FloatRange(0, 1), default=1.0, show_default=True, help='From 0, clean print, to 1.'
 )
-storage_option = click.option(
-    '--storage',
-    type=click.Choice(['float32', 'float16', 'int8']),
-    default='float32',
-    show_default=True,
-    help='How the weights are stored: exactly, in half the room, or in a quarter.',
-)
 
 
 class Commands(click.Group):
@@ -41,6 +36,11 @@ class Commands(click.Group):
             raise
         except (InputError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except ImportError as error:
+            if 'libGL' not in str(error) and 'libglib' not in str(error) and 'libxcb' not in str(error):
+                raise
+            remedy = 'pip install --force-reinstall --no-deps opencv-python-headless'
+            raise click.ClickException(f'OpenCV lacks a desktop library ({error}). Run: {remedy}') from error
 
     def command(self, *args: Any, **kwargs: Any) -> Any:
         register = super().command(*args, **kwargs)
@@ -89,3 +89,41 @@ def print_report(report: Any, out: Path) -> None:
     if report.failures:
         click.echo('\n'.join(report.failures), err=True)
         raise click.ClickException(f'Left out the {len(report.failures):,} listed above, and converted the rest.')
+
+
+def add_model_commands(group: click.Group, package: str, model_name: str) -> None:
+    """`export` and `configs`, for the model class `model_name` of `package`."""
+
+    @group.command()
+    @click.argument('checkpoint', type=PATH)
+    @click.argument('out', type=PATH)
+    @click.option(
+        '--storage',
+        type=click.Choice(['float32', 'float16', 'int8']),
+        default='float32',
+        show_default=True,
+        help="How a model file's weights are stored: exactly, in half the room, or in a quarter.",
+    )
+    @click.option('--onnx', is_flag=True, help='Write an ONNX graph instead.')
+    def export(checkpoint: Path, out: Path, storage: str, onnx: bool) -> None:
+        """Make a model file (.safetensors) from a checkpoint, a work folder, a model file or `bundled`."""
+        kind = getattr(import_module(f'{package}.models'), model_name)
+        from ocr_common.model_file import read_trained, write_model_file
+
+        architecture, model = read_trained(kind.bundled_files.get(str(checkpoint), checkpoint), kind)
+        if onnx:
+            import_module(f'{package}.models.graph').write_onnx(model, out)
+        else:
+            write_model_file(out, architecture, model.state_dict(), storage)
+        click.echo(f'Wrote {out}.')
+
+    @group.command()
+    @click.argument('out', type=PATH)
+    def configs(out: Path) -> None:
+        """Copy the training and testing configs of both models to a new folder."""
+        from ocr_common.output import new_folder
+
+        with new_folder(out) as folder:
+            ignore = shutil.ignore_patterns('__pycache__')
+            shutil.copytree(Path(__file__).with_name('configs'), folder, ignore=ignore, dirs_exist_ok=True)
+        click.echo(f'Wrote {out}.')

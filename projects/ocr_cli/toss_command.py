@@ -9,7 +9,19 @@ import click
 from ocr_cli import shared
 from ocr_cli.shared import PATH
 
-FORMATS = ('folder', 'icdar2013', 'icdar2015', 'totaltext', 'ctw1500', 'mlt19', 'cocotext', 'abcnet')
+FORMATS = (
+    'folder',
+    'icdar2013',
+    'icdar2015',
+    'totaltext',
+    'ctw1500',
+    'mlt17',
+    'mlt19',
+    'cocotext',
+    'abcnet',
+    'bstd',
+    'indicstr12',
+)
 draw_option = click.option('--draw', type=PATH, metavar='DIR', help='Save a picture of each result in this folder.')
 
 
@@ -52,6 +64,13 @@ def main() -> None:
 @shared.model_option
 @shared.device_option
 @draw_option
+@click.option('--indic', is_flag=True, help='Read the ten Indian languages as well as English.')
+@click.option(
+    '--reread/--no-reread',
+    default=None,
+    help='Whether PARSeq reads each word again.  [default: unless only --model is given]',
+)
+@click.option('--recognizer', type=PATH, help='A PARSeq model file to read the words again with.')
 @click.option('--lexicon', type=PATH, help='Give only the entries of this file, one on each line.')
 @click.option('--threshold', type=click.FloatRange(0, 1), help="The least score to keep.  [default: the model's]")
 def spot(inputs: tuple[str, ...], draw: Path | None, **options: Any) -> None:
@@ -180,14 +199,4 @@ def synth(**options: Any) -> None:
     click.echo(f'Wrote {options["count"]:,} pages to {options["out"]}.')
 
 
-@main.command()
-@click.argument('checkpoint', type=PATH)
-@click.argument('out', type=PATH)
-@shared.storage_option
-def export(checkpoint: Path, out: Path, storage: str) -> None:
-    """Make a model file (.safetensors) from a training checkpoint."""
-    from toss.models import TOSS  # noqa: I001 (it repairs the host for the next import)
-    from ocr_common.model_file import export_checkpoint
-
-    export_checkpoint(checkpoint, out, TOSS, storage)
-    click.echo(f'Wrote {out}.')
+shared.add_model_commands(main, 'toss', 'TOSS')

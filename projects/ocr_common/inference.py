@@ -10,13 +10,9 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 import torch
-from mmcv.cnn import fuse_conv_bn
-from torch import nn
 
 from ocr_common.errors import InputError
 from ocr_common.images import expand_folders, read_image
-from ocr_common.model_file import load_model
-from ocr_common.precision import is_reduced
 
 Input = str | Path | np.ndarray
 Record = dict[str, Any]
@@ -58,18 +54,13 @@ def choose_device(name: str | None) -> torch.device:
 class Inferencer:
     """Inputs are paths, folders or BGR arrays. Each gives one record; one that cannot be read gives an `error`."""
 
-    model_class: Any
     #: By default, on a CPU and on a GPU.
     batch_sizes: tuple[int, int]
 
-    def __init__(self, model: str | Path | None, device: str | None, batch_size: int | None) -> None:
+    def __init__(self, model: Any, device: str | None, batch_size: int | None) -> None:
         self.device = choose_device(device)
         self.batch_size = batch_size or self.batch_sizes[self.device.type != 'cpu']
-        self.model = fuse_conv_bn(load_model(model, self.model_class)).to(self.device).requires_grad_(False)
-        if is_reduced(self.model.precision, self.device):  # autocast would convert these on every call
-            for module in self.model.modules():
-                if isinstance(module, nn.Conv2d | nn.Linear):
-                    module.bfloat16()
+        self.model = model.to(self.device).eval()
 
     def describe(self, batch: Sequence[Loaded]) -> list[Record]:
         raise NotImplementedError

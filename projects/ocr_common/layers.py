@@ -1,5 +1,6 @@
 """Transformer parts that both networks use."""
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -9,7 +10,7 @@ def mlp(inputs: int, hidden: int, outputs: int, activation: type[nn.Module] = nn
 
 
 def _scores(queries: Tensor, keys: Tensor, mask: Tensor | None) -> Tensor:
-    scores = (queries * keys.shape[-1] ** -0.5) @ keys.mT
+    scores = (queries * keys.shape[-1] ** -0.5) @ keys.transpose(-1, -2)
     if mask is None:
         return scores
     return scores + mask if mask.is_floating_point() else scores.masked_fill(~mask, float('-inf'))
@@ -24,7 +25,7 @@ class Attention(nn.Module):
         self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
 
     def _split(self, tokens: Tensor) -> Tensor:
-        return tokens.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return tokens.reshape(*tokens.shape[:2], self.heads, -1).transpose(1, 2)
 
     def project(self, keys: Tensor, values: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """[B, L, D] -> keys and values, each [B, heads, L, D / heads]."""
@@ -37,7 +38,8 @@ class Attention(nn.Module):
         if mask is not None and mask.is_floating_point():
             mask = mask.to(queries.dtype)
         dropout = self.dropout if self.training else 0.0
-        if keys.is_cpu and keys.requires_grad:  # the fused kernel's backward pass is several times slower there
+        # On a CPU the fused kernel is the slower one in bfloat16, and several times slower backwards.
+        if keys.is_cpu and (keys.requires_grad or keys.dtype == torch.bfloat16):
             mixed = F.dropout(_scores(queries, keys, mask).softmax(-1), dropout) @ values
         else:
             mixed = F.scaled_dot_product_attention(queries, keys, values, mask, dropout)

@@ -137,7 +137,11 @@ def _literal(node: ast.expr) -> Any:
     return ast.literal_eval(node)
 
 
-def export_checkpoint(checkpoint_path: Path, out: Path, kind: type[Model], storage: str) -> None:
+def read_trained(checkpoint_path: Path, kind: type[Model]) -> tuple[dict[str, Any], Model]:
+    """The architecture and the model of a model file, a checkpoint or a work folder."""
+    if checkpoint_path.suffix == '.safetensors':
+        architecture, state = read_model_file(checkpoint_path)
+        return architecture, build_model(architecture, state, kind)
     checkpoint = read_checkpoint(checkpoint_path)
     try:
         # The stored config is Python text. Parse it, since `Config.fromstring` would run it.
@@ -146,5 +150,4 @@ def export_checkpoint(checkpoint_path: Path, out: Path, kind: type[Model], stora
         architecture = _for_inference(_literal(settings['model']))
     except (KeyError, SyntaxError, ValueError) as error:
         raise InputError(f'{checkpoint_path} does not hold the config that it was trained with.') from error
-    model = build_model(architecture, checkpoint['state_dict'], kind)
-    write_model_file(out, architecture, model.state_dict(), storage)
+    return architecture, build_model(architecture, checkpoint['state_dict'], kind)

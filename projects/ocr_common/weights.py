@@ -30,10 +30,21 @@ def require_safe_loading() -> None:
         raise InputError('Reading this checkpoint without running code from it needs torch 2.6 or later.')
 
 
+def last_checkpoint(folder: Path) -> Path | None:
+    """Of a work folder, which may have been moved. MMEngine's note of it is empty if a run died while writing that."""
+    note = folder / 'last_checkpoint'
+    named = folder / Path(note.read_text().strip() if note.is_file() else '').name
+    if named.is_file():
+        return named
+    return max(folder.glob('iter_*.pth'), key=lambda path: path.stat().st_mtime, default=None)
+
+
 def read_checkpoint(path: str | Path) -> dict[str, Any]:
     """A model file, an MMEngine checkpoint, or the last one in a work folder, as a dict with a `state_dict`."""
-    if Path(path, 'last_checkpoint').is_file():
-        path = Path(path, Path(Path(path, 'last_checkpoint').read_text().strip()).name)
+    if Path(path).is_dir():
+        if (latest := last_checkpoint(Path(path))) is None:
+            raise InputError(f'{path} holds no checkpoint.')
+        path = latest
     try:
         checkpoint = CheckpointLoader.load_checkpoint(str(path), 'cpu', logger='silent')
     except (pickle.UnpicklingError, RuntimeError, EOFError) as error:
@@ -47,6 +58,8 @@ class AlphabetModel(nn.Module):
     """Mixed into a model, ahead of its MMOCR base class. MMOCR only warns about weights that do not fit."""
 
     bundled_file: Path
+    #: By the names that `init_from` takes.
+    bundled_files: Mapping[str, Path]
     #: Ends of the names of the parameters whose rows are the alphabet's classes.
     class_parameters: tuple[str, ...] = ()
     #: Ends of the names of the parameters whose rows are the positions in a word.
@@ -87,7 +100,7 @@ class AlphabetModel(nn.Module):
 
     def adopt_initial_weights(self) -> None:
         """Start from `init_from`, keeping what it learnt about every shared character and position."""
-        source = self.bundled_file if self.init_from == 'bundled' else str(self.init_from)
+        source = self.bundled_files.get(str(self.init_from), str(self.init_from))
         given, own = read_checkpoint(source)['state_dict'], self.state_dict()
         their_rows = {character: row for row, character in enumerate(stored_characters(given), 1)}
         ours = [self.as_stored(character, given) for character in self.alphabet.characters]

@@ -6,28 +6,30 @@ from typing import Any
 
 import numpy as np
 
+from ocr_common.errors import InputError
 from ocr_common.inference import Inferencer, Loaded, Record
+from ocr_common.model_file import load_model
 from toss.evaluation.lexicon import Lexicon
-from toss.models import TOSS
+from toss.models import TOSS, SyllableAlphabet, TwoStageSpotter
+from toss.models.postprocessor import Word, words_of
+from toss.models.syllables import is_stand_in
+from toss.models.two_stage import parseq_model_file
 
 
-def word_record(text: str, score: float, point: Any, polygon: Any) -> Record:
-    point, polygon = (np.asarray(values, float).round(1) for values in (point, polygon))
-    return {
-        'text': text,
-        'score': round(float(score), 4),
-        'point': point.tolist(),
-        'polygon': polygon.reshape(-1, 2).tolist(),
-    }
+def word_record(word: Word) -> Record:
+    point, polygon = (np.asarray(values, float).round(1).tolist() for values in (word.point, word.polygon))
+    return {'text': word.text, 'score': round(float(word.score), 4), 'point': point, 'polygon': polygon}
 
 
 class TOSSInferencer(Inferencer):
     """Gives {'image': ..., 'words': [{'text', 'score', 'point', 'polygon'}, ...]}, the surest word first.
 
-    `model` is a model file. With a `lexicon` file, each word becomes its nearest entry, or is dropped if none is near.
+    `model` is a model file. With `reread`, PARSeq reads each word again: the bundled one, or the model file
+    `recognizer`. That is the default unless only a `model` is given. `indic` reads the Indian languages too.
+    With a `lexicon` file, each word becomes its nearest entry, or is dropped if none is near.
     """
 
-    model_class, batch_sizes = TOSS, (1, 8)
+    batch_sizes = (1, 8)
 
     def __init__(
         self,
@@ -36,17 +38,30 @@ class TOSSInferencer(Inferencer):
         lexicon: str | Path | None = None,
         threshold: float | None = None,
         batch_size: int | None = None,
+        indic: bool = False,
+        recognizer: str | Path | None = None,
+        reread: bool | None = None,
     ) -> None:
         self.lexicon = Lexicon(lexicon) if lexicon else None
-        super().__init__(model, device, batch_size)
+        if reread is False and (indic or recognizer):
+            raise InputError('Indic words, and a recogniser, need the words to be read again.')
+        spotter = load_model(model or (TOSS.indic_file if indic else None), TOSS)
+        whole: Any = spotter
+        if (bool(indic or recognizer) or not model) if reread is None else reread:
+            reader = parseq_model_file(recognizer, None if indic or recognizer else 'english')
+            whole = TwoStageSpotter(spotter, reader, indic=bool(indic or recognizer))
         if threshold is not None:
-            self.model.postprocessor.threshold = threshold
+            (spotter.postprocessor if whole is spotter else whole).threshold = threshold
+        self.hides_stand_ins = whole is spotter and isinstance(spotter.alphabet, SyllableAlphabet)
+        super().__init__(whole, device, batch_size)
 
     def describe(self, batch: Sequence[Loaded]) -> list[Record]:
         records = []
         for sample in self.predict(batch):
-            found = sample.pred_instances
-            texts = self.lexicon.nearest(found.texts) if self.lexicon else found.texts
-            words = zip(texts, found.scores.tolist(), found.points.tolist(), found.polygons)
-            records.append({'words': [word_record(text, *place) for text, *place in words if text is not None]})
+            found = words_of(sample.pred_instances)
+            found = [word for word in found if not (self.hides_stand_ins and is_stand_in(word.text))]
+            if self.lexicon:
+                entries = self.lexicon.nearest([word.text for word in found])
+                found = [word._replace(text=entry) for word, entry in zip(found, entries) if entry is not None]
+            records.append({'words': [word_record(word) for word in found]})
         return records

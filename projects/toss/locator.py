@@ -7,6 +7,7 @@ from typing import Any
 from ocr_common.errors import InputError
 from ocr_common.inference import Inferencer, Loaded, Record
 from ocr_common.labels import is_counted
+from ocr_common.model_file import load_model
 from toss.inferencer import word_record
 from toss.label_files import LabelReader
 from toss.models import TOSS
@@ -19,10 +20,10 @@ class TOSSLocator(Inferencer):
     The score says how well the photo supports a word. `voice` holds the `Transcriber`'s settings, for recordings.
     """
 
-    model_class, batch_sizes = TOSS, (1, 1)
+    batch_sizes = (1, 1)
 
     def __init__(self, model: str | Path | None = None, device: str | None = None, **voice: Any) -> None:
-        super().__init__(model, device, None)
+        super().__init__(load_model(model, TOSS), device, None)
         self.read_label = LabelReader(device=device, **voice)
 
     def _locate(self, photo: Loaded) -> Record:
@@ -36,10 +37,7 @@ class TOSSLocator(Inferencer):
         nowhere: Record = {'score': 0.0, 'point': None, 'polygon': []}
         return {
             'words': [
-                word_record(place.text, place.score, place.point, place.polygon)
-                if place
-                else {'text': word['text']} | nowhere
-                for word, place in zip(words, places)
+                word_record(place) if place else {'text': word['text']} | nowhere for word, place in zip(words, places)
             ]
         }
 

@@ -1,22 +1,9 @@
-_base_ = ['../toss_evaluation.py']
+_base_ = ['benchmark.py']
 benchmark_root = '{{$DATA:data}}/icdar2013'
 
-# The benchmark has no validation split, and its test split must not choose a model.
-val_cfg = val_dataloader = val_evaluator = None
-test_dataloader = dict(
-    dataset=dict(
-        type='OCRDataset',
-        data_root=benchmark_root,
-        ann_file='test.json',
-        test_mode=True,
-        pipeline=_base_.benchmark_pipeline,
-    )
+test_dataloader = dict(dataset=dict(data_root=benchmark_root))
+rules = dict(
+    lexicon_root=f'{benchmark_root}/lexicons',
+    lexicons=dict(strong='strong/voc_{stem}.txt', weak='weak.txt', generic='generic.txt'),
 )
-lexicons = dict(strong='strong/voc_{stem}.txt', weak='weak.txt', generic='generic.txt')
-test_evaluator = [dict(type='SpottingPointMetric'), dict(type='SpottingPolygonMetric')]
-for kind, file in lexicons.items():
-    for metric in test_evaluator[:2]:
-        test_evaluator.append(
-            dict(metric, lexicon=f'{benchmark_root}/lexicons/{file}', lexicon_kind=kind, optional=True)
-        )
-del kind, file, metric
+test_evaluator = [dict(rules, type='SpottingPointMetric'), dict(rules, type='SpottingPolygonMetric')]

@@ -12,13 +12,12 @@ from ocr_common.conversion import SPLITS, ImageFinder, Report, split_named_in
 from ocr_common.errors import InputError
 from ocr_common.images import files_under
 from ocr_common.labels import is_counted, read_json, read_lines, read_table
+from ocr_common.scene_formats import INDICSTR_LINE, MLT_LINE, bstd_words
 from ocr_common.text import canonical, language_name
 
 _IMAGE_NAME = r'(?P<name>.+?\.(?i:jpe?g|png|bmp|gif|tiff?|webp))'
 _NAME_THEN_TEXT = regex.compile(rf'{_IMAGE_NAME}(?:\s+(?P<text>.*))?')
 _MLT_CROP = regex.compile(rf'{_IMAGE_NAME},\s*(?P<language>[^,]*),(?P<text>.*)')
-_MLT_SCENE = regex.compile(r'(?:\s*(?P<xy>-?\d+(?:\.\d+)?)\s*,){8}(?P<language>[^,]*),(?P<text>.*)')
-_INDICSTR_SCENE = regex.compile(r'\d+\s+(?:(?P<xy>-?\d+(?:\.\d+)?)\s+){8}(?P<text>.*)')
 _ILST_LANGUAGES = {'devanagari': 'hindi'}
 
 
@@ -80,7 +79,7 @@ def indicstr12(source: Source) -> Iterator[Crop]:
     for labels in lists:
         yield from source.lines(labels, _NAME_THEN_TEXT)
     for labels in [] if lists else source.files(r'.+_gt\.txt'):
-        yield from source.lines(labels, _INDICSTR_SCENE, source.scene_named(labels.name[: -len('_gt.txt')]))
+        yield from source.lines(labels, INDICSTR_LINE, source.scene_named(labels.name[: -len('_gt.txt')]))
 
 
 def _voc_words(source: Source, labels: Path) -> Iterator[Crop]:
@@ -106,14 +105,16 @@ def mlt(source: Source) -> Iterator[Crop]:
     for labels in lists:
         yield from source.lines(labels, _MLT_CROP)
     for labels in [] if lists else source.files(r'(gt_.+|t[rs]_img_\d+)\.txt'):
-        yield from source.lines(labels, _MLT_SCENE, source.scene_named(labels.stem.removeprefix('gt_')))
+        yield from source.lines(labels, MLT_LINE, source.scene_named(labels.stem.removeprefix('gt_')))
 
 
 def _from_json(files: Iterable[Path], read: Callable[[Path, Any], Iterator[Crop]], kind: str) -> Iterator[Crop]:
     for labels in files:
         try:
             yield from read(labels, read_json(labels))
-        except (AttributeError, KeyError, TypeError) as error:
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            if isinstance(error, InputError):
+                raise
             raise InputError(f'{labels} is not {kind}.') from error
 
 
@@ -123,9 +124,9 @@ def bstd(source: Source) -> Iterator[Crop]:
             if 'annotations' not in entry:
                 yield from source.crop(labels, entry['path'], entry['text'], language=entry['language'])
                 continue
-            for word in entry['annotations'].values():
-                known = {'language': word['script_language'], 'split': entry['split'], 'polygon': word['coordinates']}
-                yield from source.crop(labels, entry['image_name'], word['text'], **known)
+            for word in bstd_words(entry):
+                known = {'language': word.language, 'split': entry['split'], 'polygon': word.polygon}
+                yield from source.crop(labels, entry['image_name'], word.text, **known)
 
     return _from_json(source.files(r'.*recognition_data\.json') or source.files(r'.*\.json'), read, 'a BSTD file')
 

@@ -51,7 +51,10 @@ def _with_neighbours(mask: np.ndarray, rng: random.Random, difficulty: float) ->
         if rng.random() < 0.2 * difficulty:
             result = cv2.max(result, shift(word, side * (columns + _SIZE * rng.uniform(0.22, 0.5)), 0))
     # A detector's outline sometimes shaves the letters.
-    above, below = (round(rows * rng.uniform(0, 0.08)) + margin if rng.random() < 0.06 * difficulty else 0 for margin in (top, bottom))
+    above, below = (
+        round(rows * rng.uniform(0, 0.08)) + margin if rng.random() < 0.06 * difficulty else 0
+        for margin in (top, bottom)
+    )
     return result[above : len(result) - below]
 
 

@@ -64,7 +64,7 @@ def script_number(alphabet: Alphabet, text: str) -> int:
     return next((_SCRIPT_NUMBERS[ord(c)] for c in text if ord(c) in _SCRIPT_NUMBERS), _LATIN)
 
 
-def _written(alphabet: Alphabet, character: str, script: int) -> str:
+def written(alphabet: Alphabet, character: str, script: int) -> str:
     """What a class stands for after a start token: nothing, if that script has no such letter."""
     if not isinstance(alphabet, FoldedAlphabet) or script_of_character(character) != INDIC_SCRIPTS[0]:
         return character
@@ -79,7 +79,7 @@ def spell(alphabet: Alphabet, ids: Sequence[int], script: int) -> str:
 
 def allowed_classes(alphabet: Alphabet, only: str | None) -> list[list[bool]]:
     """[scripts, C]: the classes that may follow each start token, if letters must be of the script `only`."""
-    rows = [[_written(alphabet, c, script) for c in alphabet.characters] for script in range(script_count(alphabet))]
+    rows = [[written(alphabet, c, script) for c in alphabet.characters] for script in range(script_count(alphabet))]
     return [
         [True] + [bool(c) and (not only or script_of_character(c) in (only, NO_SCRIPT)) for c in row] for row in rows
     ]

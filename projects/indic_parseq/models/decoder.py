@@ -98,28 +98,33 @@ class PARSeqDecoder(BaseDecoder):
         logits = self.network(self.network.image_attention.project(tokens), script, ids, orders)
         return self.module_loss(logits, ids, self.network.script_log_probs(tokens), script)
 
-    def _decode(self, memory: Memory, script: Tensor) -> Tensor:
+    def decode(self, memory: Memory, script: Tensor) -> Tensor:
         bias = self.class_bias[script][:, None]
         return self.network.decode(memory, script, bias, self.autoregressive, self.refinements)
 
     def _script_log_probs(self, tokens: Tensor) -> Tensor:
         return (self.network.script_log_probs(tokens) + self.script_bias).log_softmax(-1)
 
+    def likeliest_scripts(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Every script's log probability. Of the best two [B, 2]: theirs, their numbers, and whether to read in them."""
+        log_probs = self._script_log_probs(tokens)
+        priors, scripts = log_probs.topk(min(2, len(self.class_bias)))
+        return log_probs, priors, scripts, priors.exp() >= _SECOND_SCRIPT
+
     def forward_test(self, feat: Any = None, out_enc: Any = None, data_samples: Any = None) -> Tensor:
         """Logits [B, T, C], in the likeliest script."""
-        return self._decode(self.network.image_attention.project(out_enc), self._script_log_probs(out_enc).argmax(-1))
+        return self.decode(self.network.image_attention.project(out_enc), self._script_log_probs(out_enc).argmax(-1))
 
     forward_train = forward_test
 
     def read(self, tokens: Tensor) -> list[Reading]:
         """tokens [B, L, D]"""
         keys, values = self.network.image_attention.project(tokens)
-        script_log_probs = self._script_log_probs(tokens)
-        likeliest = script_log_probs.topk(min(2, script_log_probs.shape[1]))
-        word, rank = (likeliest.values.exp() >= _SECOND_SCRIPT).nonzero().T
-        script = likeliest.indices[word, rank]
-        logits = self._decode((keys[word], values[word]), script)
-        readings = best_of(word.tolist(), self.postprocessor(logits, script, likeliest.values[word, rank]))
+        script_log_probs, priors, scripts, likely = self.likeliest_scripts(tokens)
+        word, rank = likely.nonzero().T
+        memory = (keys, values) if len(word) == len(keys) else (keys[word], values[word])
+        script = scripts[word, rank]
+        readings = best_of(word.tolist(), self.postprocessor(self.decode(memory, script), script, priors[word, rank]))
         return self._from_lexicon(readings, (keys, values), script_log_probs) if self.entries else readings
 
     def _from_lexicon(self, readings: list[Reading], memory: Memory, script_log_probs: Tensor) -> list[Reading]:

@@ -9,7 +9,9 @@ from mmocr.models.textrecog.encoders import BaseEncoder
 from mmocr.registry import MODELS
 from torch import Tensor, nn
 
+from ocr_common.int8 import Int8Linear, Int8Norm, Ranges
 from ocr_common.layers import Attention, mlp
+from ocr_common.precision import has_bfloat16
 
 
 class EncoderBlock(nn.Module):
@@ -22,6 +24,18 @@ class EncoderBlock(nn.Module):
         normed = self.attention_norm(tokens)
         tokens = tokens + self.attention(normed, self.attention.project(normed))
         return tokens + self.mlp(self.mlp_norm(tokens))
+
+    def to_int8(self: Any, ranges: Ranges) -> None:
+        attention, (widen, _, narrow) = self.attention, self.mlp
+        heads = (attention.query, attention.key, attention.value)
+        self.attention_norm, self.mlp_norm = Int8Norm(self.attention_norm, heads), Int8Norm(self.mlp_norm, [widen])
+        floats = torch.bfloat16 if has_bfloat16('cpu') else torch.float32
+        attention.query, attention.key, attention.value = (Int8Linear(head, Int8Norm.gives, floats) for head in heads)
+        attention.out = Int8Linear(attention.out, ranges.inputs[attention.out], torch.float32)
+        hidden = ranges.inputs[narrow]
+        self.mlp = nn.Sequential(
+            Int8Linear(widen, Int8Norm.gives, hidden, 'gelu'), Int8Linear(narrow, hidden, torch.float32)
+        )
 
 
 class ConvStem(nn.Module):
@@ -79,5 +93,5 @@ class PARSeqEncoder(BaseEncoder):
         return self
 
     def forward(self, feat: Tensor, data_samples: Any = None) -> Tensor:
-        tokens = self.stem(feat).flatten(2).mT
+        tokens = self.stem(feat).flatten(2).transpose(1, 2)
         return self.norm(self.blocks((tokens + self.positions).to(tokens.dtype)))

@@ -13,8 +13,13 @@ from ocr_common.layers import Attention
 Memory = tuple[Tensor, Tensor]  # the image's keys and values, projected once
 
 
-def _end_at_first_zero(ids: Tensor) -> Tensor:
-    return ids * ((ids == 0).cumsum(1) == 0)
+def end_at_first_zero(ids: Tensor) -> Tensor:
+    return ids * ((ids == 0).long().cumsum(1) == 0)
+
+
+def _reach(ids: Tensor) -> int:
+    """The positions up to the longest word's end token. Those after it cannot change what comes before."""
+    return int((ids > 0).sum(1).max()) + 1
 
 
 class TwoStreamDecoder(nn.Module):
@@ -48,7 +53,7 @@ class TwoStreamDecoder(nn.Module):
         content_memory = self.context_attention.project(self.content_norm(content))
         queries = queries[None]
         if self.training and self.dropout.p:
-            queries = self.dropout(queries.expand(len(script), -1, -1))
+            queries = self.dropout(queries.expand(script.shape[0], -1, -1))
         h = queries + self.dropout(self.context_attention(self.query_norm(queries), content_memory, mask))
         h = h + self.dropout(self.image_attention(self.image_norm(h), memory))
         h = h + self.dropout(self.mlp(self.mlp_norm(h)))
@@ -63,25 +68,43 @@ class TwoStreamDecoder(nn.Module):
         """[B, T, C]"""
         return self(memory, script, ids, torch.arange(ids.shape[1], device=ids.device)[None])[:, 0]
 
-    def decode(self, memory: Memory, script: Tensor, bias: Tensor, autoregressive: bool, refinements: int) -> Tensor:
-        """Logits [B, T, C]. `bias` [B, 1, C] rules classes out."""
-        queries = self.position_queries
-        logits = self._logits(queries, memory, script, script.new_zeros(len(script), 0), None) + bias
-        ids = _end_at_first_zero(logits.argmax(-1))
-        # Greedy decoding is the fixed point of the left-to-right pass. Each pass settles at least one more
-        # position, and from a parallel draft most words need one.
-        active = torch.arange(len(ids), device=ids.device)
-        for _ in range(len(queries) if autoregressive else 0):
+    def _step_by_step(self, memory: Memory, script: Tensor, bias: Tensor) -> Tensor:
+        """Greedy decoding with no branch, as an exported graph needs."""
+        ids, steps = script[:, None][:, :0], []
+        for query in self.position_queries.split(1):
+            steps.append(self._logits(query, memory, script, ids, None) + bias)
+            ids = torch.cat([ids, steps[-1].argmax(-1)], 1)
+        return torch.cat(steps, 1)
+
+    def _to_fixed_point(self, memory: Memory, script: Tensor, bias: Tensor, logits: Tensor) -> Tensor:
+        """Greedy decoding is the fixed point of the left-to-right pass.
+
+        Each pass settles at least one more position, and from a parallel draft most words need one.
+        """
+        ids, active = end_at_first_zero(logits.argmax(-1)), torch.arange(len(logits), device=logits.device)
+        for _ in range(ids.shape[1]):
             own_memory = memory if len(active) == len(ids) else (memory[0][active], memory[1][active])
-            logits[active] = latest = self.left_to_right(own_memory, script[active], ids[active]) + bias[active]
-            redrafted = _end_at_first_zero(latest.argmax(-1))
+            reach = _reach(ids[active])
+            latest = self.left_to_right(own_memory, script[active], ids[active, :reach]) + bias[active]
+            logits[active, :reach] = latest
+            redrafted = end_at_first_zero(logits[active].argmax(-1))
             changed = (redrafted != ids[active]).any(1)
             ids[active], active = redrafted, active[changed]
             if not len(active):
                 break
-        places = torch.arange(len(queries), device=ids.device)
+        return logits
+
+    def decode(self, memory: Memory, script: Tensor, bias: Tensor, autoregressive: bool, refinements: int) -> Tensor:
+        """Logits [B, T, C]. `bias` [B, 1, C] rules classes out."""
+        queries = self.position_queries
+        if autoregressive and torch.jit.is_tracing():
+            logits = self._step_by_step(memory, script, bias)
+        else:
+            logits = self._logits(queries, memory, script, script[:, None][:, :0], None) + bias
+            logits = self._to_fixed_point(memory, script, bias, logits) if autoregressive else logits
+        places = torch.arange(len(queries), device=script.device)
         for _ in range(refinements):
-            cloze = (places != places[:, None] + 1) & F.pad(ids[:, :-1] > 0, (1, 0), value=True)[:, None, None]
-            logits = self._logits(queries, memory, script, ids[:, :-1], cloze) + bias
-            ids = _end_at_first_zero(logits.argmax(-1))
+            context = end_at_first_zero(logits.argmax(-1))[:, :-1]
+            cloze = (places != places[:, None] + 1) & (F.pad(context, (1, 0), value=1) > 0)[:, None, None]
+            logits = self._logits(queries, memory, script, context, cloze) + bias
         return logits

@@ -31,14 +31,18 @@ class WordDataPreprocessor(BaseDataPreprocessor):
         super().__init__(non_blocking=True)
         self.image_size = image_size
 
+    def stack(self, crops: Sequence[np.ndarray]) -> torch.Tensor:
+        """[H, W, 3] crops -> [B, 3, height, width]"""
+        batch = torch.from_numpy(np.stack([resize_crop(crop, self.image_size) for crop in crops]))
+        return batch.to(self.device, non_blocking=True).permute(0, 3, 1, 2).flip(1) / 127.5 - 1
+
     def forward(self, data: dict[str, Any], training: bool = False) -> dict[str, Any]:
         samples = data.get('data_samples') or [TextRecogDataSample() for _ in data['inputs']]
         views = []
         for pixels, sample in zip(data['inputs'], samples):
             crop = pixels.permute(1, 2, 0).cpu().numpy()
             turns = (0, 1, 3) if not training and crop.shape[0] > TALL * crop.shape[1] else (0,)
-            views += [resize_crop(np.rot90(crop, turn) if turn else crop, self.image_size) for turn in turns]
+            views += [np.rot90(crop, turn) if turn else crop for turn in turns]
             if not training:
                 sample.set_metainfo({'views': len(turns)})
-        batch = torch.from_numpy(np.stack(views)).to(self.device, non_blocking=True)
-        return {'inputs': batch.permute(0, 3, 1, 2).flip(1) / 127.5 - 1, 'data_samples': samples}
+        return {'inputs': self.stack(views), 'data_samples': samples}

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
+import numpy as np
 from mmengine.structures import LabelData
 from mmocr.models.textrecog import EncoderDecoderRecognizer
 from mmocr.registry import MODELS
@@ -12,21 +14,27 @@ from torch import Tensor, nn
 from indic_parseq.models.alphabet import fold
 from indic_parseq.models.decoder import PARSeqDecoder
 from indic_parseq.models.postprocessor import best_of
+from ocr_common.acceleration import Accelerated, Parts, sample_image
+from ocr_common.int8 import measure_ranges
 from ocr_common.precision import autocast
 from ocr_common.text import canonical, script_of
 from ocr_common.weights import AlphabetModel
 
+_SAMPLE_WORDS = 6
 _TURNED_ODDS = 0.5  # most tall crops are one or two upright characters
 
 
 @MODELS.register_module()
-class PARSeq(AlphabetModel, EncoderDecoderRecognizer):
+class PARSeq(AlphabetModel, Accelerated, EncoderDecoderRecognizer):
     """`init_from` names a checkpoint, a model file or 'bundled' to fine-tune from."""
 
+    data_preprocessor: Any
     encoder: nn.Module
     decoder: PARSeqDecoder
     bundled_file = Path(__file__).parents[1] / 'weights' / 'indic_parseq.safetensors'
+    bundled_files = MappingProxyType({'bundled': bundled_file})
     class_parameters = ('network.embedding.weight', 'network.head.weight', 'network.head.bias')
+    heavy_parts = ('encoder',)
     position_parameters = ('network.position_queries', 'network.start.weight')
 
     def __init__(
@@ -47,6 +55,12 @@ class PARSeq(AlphabetModel, EncoderDecoderRecognizer):
         if self.init_from:
             self.adopt_initial_weights()
 
+    def to_int8(self, parts: Parts) -> None:
+        encoder, crops = parts['encoder'], np.vsplit(sample_image('words.png'), _SAMPLE_WORDS)
+        ranges = measure_ranges([encoder.blocks], lambda: encoder(self.data_preprocessor.stack(crops)))
+        for block in encoder.blocks:
+            block.to_int8(ranges)
+
     def as_stored(self, character: str, state: Mapping[str, Tensor]) -> str:
         return fold(character) if 'decoder.network.script_head.weight' in state else character
 
@@ -58,7 +72,7 @@ class PARSeq(AlphabetModel, EncoderDecoderRecognizer):
     def predict(self, inputs: Tensor, data_samples: Sequence[Any], **kwargs: Any) -> Sequence[Any]:
         """`pred_text.score` holds one number, the probability of the whole word, so MMOCR's mean of it is right."""
         with autocast(self.precision, inputs.device):
-            readings = self.decoder.read(self.encoder(inputs))
+            readings = self.decoder.read(self.parts()['encoder'](inputs))
         views = [(owner, view) for owner, sample in enumerate(data_samples) for view in range(sample.get('views', 1))]
         odds = [_TURNED_ODDS if view else 1 for _, view in views]
         chosen = best_of([owner for owner, _ in views], readings, odds)

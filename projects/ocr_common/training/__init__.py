@@ -3,10 +3,12 @@
 from ocr_common.training.audit import LabelAuditHook
 from ocr_common.training.loop import PositionalTrainLoop
 from ocr_common.training.optimizer import Muon, WarmupDecayLR
+from ocr_common.training.runner import DependableRunner
 from ocr_common.training.sampler import PositionalBatchSampler
 from ocr_common.training.stream import MixedDataset, Segment, Source
 
 __all__ = [
+    'DependableRunner',
     'LabelAuditHook',
     'MixedDataset',
     'Muon',

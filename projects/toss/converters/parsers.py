@@ -16,13 +16,13 @@ import regex
 from ocr_common.errors import InputError
 from ocr_common.host import import_preparers
 from ocr_common.labels import UNREADABLE, read_lines, read_text
+from ocr_common.scene_formats import INDICSTR_LINE, MLT_LINE
 from ocr_common.text import canonical
 
 Word = dict[str, Any]
 _NUMBER = r'\s*(-?\d+(?:\.\d+)?)\s*'
 _BOX = regex.compile(rf'(?:{_NUMBER}[, ]){{4}}\s*"(.*)"')
 _QUAD = regex.compile(rf'(?:{_NUMBER},){{8}}(.*)')
-_MLT = regex.compile(rf'(?:{_NUMBER},){{8}}[^,]*,(.*)')
 _CTW = regex.compile(rf'(?:{_NUMBER},){{28}}(?:####)?(.*)')
 _POLYGON = regex.compile(rf'(?:{_NUMBER},{_NUMBER},)+(.*)')
 _TOTAL_TEXT = regex.compile(
@@ -53,7 +53,7 @@ def _parse_lines(path: Path, parse: Callable[[str], Word | None], expected: str)
 
 def _numbers_then_text(pattern: regex.Pattern[str], line: str) -> Word | None:
     found = pattern.fullmatch(line)
-    return word(found[2], list(map(float, found.captures(1)))) if found else None
+    return word(found.groups()[-1], list(map(float, found.captures(1)))) if found else None
 
 
 def parse_icdar(path: Path) -> list[Word]:
@@ -69,7 +69,11 @@ def parse_icdar(path: Path) -> list[Word]:
 
 
 def parse_mlt(path: Path) -> list[Word]:
-    return _parse_lines(path, lambda line: _numbers_then_text(_MLT, line), 'eight numbers, a script and text')
+    return _parse_lines(path, lambda line: _numbers_then_text(MLT_LINE, line), 'eight numbers, a script and text')
+
+
+def parse_indicstr12(path: Path) -> list[Word]:
+    return _parse_lines(path, lambda line: _numbers_then_text(INDICSTR_LINE, line), 'an index, eight numbers and text')
 
 
 def parse_ctw1500(path: Path) -> list[Word]:

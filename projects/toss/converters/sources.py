@@ -15,7 +15,8 @@ from ocr_common.host import import_preparers
 from ocr_common.images import IMAGE_SUFFIXES, files_under
 from ocr_common.labels import read_json, read_table
 from ocr_common.output import progress
-from toss.converters.parsers import Word, word
+from ocr_common.scene_formats import bstd_words
+from toss.converters.parsers import Word, parse_indicstr12, word
 from toss.label_files import LabelReader, typed_word
 
 _LABEL_FILE = regex.compile(r'(?:poly_)?gt_(.+)|(\d+|t[rs]_img_\d+)', regex.IGNORECASE)
@@ -48,6 +49,35 @@ def paired_files(parse: Callable[[Path], list[Word]], source: Path, report: Repo
         except InputError as error:
             report.failures.append(str(error))
     report.failures += [f'{files[0]} has no photo.' for files in annotations.values()]
+
+
+def indicstr12(source: Path, report: Report) -> Iterator[Photo]:
+    """N.jpeg with N_gt.txt beside it. Each language numbers its photos alike, and the crops have a folder apart."""
+    for image in files_under(source, IMAGE_SUFFIXES):
+        if 'cropped_images' not in image.relative_to(source).parts:
+            try:
+                yield Photo(image, _split(image, source), parse_indicstr12(image.with_name(f'{image.stem}_gt.txt')))
+            except InputError as error:
+                report.failures.append(str(error))
+
+
+def bstd(source: Path, report: Report) -> Iterator[Photo]:
+    """The scenes' JSON, which names each photo's split. The recognition task's files are passed over."""
+    for path in [source] if source.is_file() else files_under(source, ('.json',)):
+        content, finder = read_json(path), ImageFinder(source if source.is_dir() else source.parent)
+        try:
+            scenes = [
+                (scene['image_name'], scene['split'], [word(each.text, each.polygon) for each in bstd_words(scene)])
+                for scene in content.values()
+                if 'annotations' in scene
+            ]
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise InputError(f'{path} is not a BSTD file.') from error
+        for name, split, words in scenes:
+            try:
+                yield Photo(finder.find(name, path.parent), split_named_in(Path(split)) or 'train', words)
+            except InputError as error:
+                report.failures.append(f'{path}: {error}')
 
 
 def _abcnet_word(annotation: dict[str, Any]) -> Word:

@@ -1,9 +1,10 @@
 """End-to-end spotting metrics. Each keeps one result a photo, as `MultiDatasetsEvaluator` needs."""
 
+import glob
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from mmengine.evaluator import BaseMetric
@@ -29,11 +30,35 @@ def _numbers(values: Any) -> list[Any]:
     return values.tolist() if hasattr(values, 'tolist') else list(values)
 
 
+class _Source(NamedTuple):
+    """A lexicon's file, or for the strong kind the pattern of each photo's."""
+
+    file: str
+    kind: str
+    pair_list: str | None = None
+
+    def exists(self) -> bool:
+        if self.kind != 'strong':
+            return Path(self.file).is_file()
+        return next(glob.iglob(glob.escape(self.file).replace('{stem}', '*')), None) is not None  # noqa: PTH207
+
+    def corrected(self, photos: Sequence[Photo]) -> Iterator[list[Prediction]]:
+        limit = None if self.kind == 'generic' else MAX_DISTANCE
+        for group in [[photo] for photo in photos] if self.kind == 'strong' else [list(photos)]:
+            stem = Path(group[0][0]).stem
+            pairs = self.pair_list and self.pair_list.replace('{stem}', stem)
+            lexicon = Lexicon(self.file.replace('{stem}', stem), pairs)
+            nearest = iter(lexicon.nearest([word.text for *_, words in group for word in words], limit))
+            for *_, words in group:
+                yield [word._replace(text=text) for word in words if (text := next(nearest)) is not None]
+
+
 class SpottingMetric(BaseMetric):
     """Scores the words that the model returns, and also their best part by score (`best_hmean`).
 
     `lexicon` is a file or, if `lexicon_kind` is strong, a pattern in which {stem} is the photo's name.
     `pair_list` likewise. If the lexicon is `optional` and missing, the metric gives a warning and no figures.
+    `lexicons` names optional ones under `lexicon_root` by their kind, for further figures such as `point_weak/hmean`.
     """
 
     name: str
@@ -48,15 +73,16 @@ class SpottingMetric(BaseMetric):
         optional: bool = False,
         prefix: str | None = None,
         collect_device: str = 'cpu',
+        lexicons: Mapping[str, str] | None = None,
+        lexicon_root: str = '',
     ) -> None:
         if lexicon_kind not in _LEXICON_KINDS:
             raise InputError(f'lexicon_kind must be one of {_LEXICON_KINDS}, not {lexicon_kind!r}.')
         super().__init__(collect_device, prefix or (f'{self.name}_{lexicon_kind}' if lexicon else self.name))
-        self.lexicon, self.lexicon_kind, self.pair_list = lexicon, lexicon_kind, pair_list
+        self.source = _Source(lexicon, lexicon_kind, pair_list) if lexicon else None
+        self.further = [_Source(str(Path(lexicon_root, file)), kind) for kind, file in (lexicons or {}).items()]
         self.word_spotting = word_spotting
-        self.missing = bool(lexicon) and not Path(str(lexicon).split('{stem}')[0] + '_').parent.is_dir()
-        self.missing |= bool(lexicon) and lexicon_kind != 'strong' and not Path(str(lexicon)).is_file()
-        if self.missing and not optional:
+        if self.source and not self.source.exists() and not optional:
             raise InputError(f'There is no lexicon {lexicon}.')
 
     def judge(self, truths: Sequence[Truth], predictions: Sequence[Prediction]) -> list[Verdict]:
@@ -81,29 +107,28 @@ class SpottingMetric(BaseMetric):
             columns = (map(canonical, found['texts']), _numbers(found['scores']), map(np.array, points), polygons)
             self.results.append((sample.get('img_path', ''), truths, list(map(Prediction, *columns))))
 
-    def _with_lexicon(self, photos: Sequence[Photo], pattern: str) -> Iterator[list[Prediction]]:
-        limit = None if self.lexicon_kind == 'generic' else MAX_DISTANCE
-        for group in [[photo] for photo in photos] if self.lexicon_kind == 'strong' else [list(photos)]:
-            stem = Path(group[0][0]).stem
-            lexicon = Lexicon(
-                pattern.replace('{stem}', stem), self.pair_list and self.pair_list.replace('{stem}', stem)
-            )
-            nearest = iter(lexicon.nearest([word.text for *_, words in group for word in words], limit))
-            for *_, words in group:
-                yield [word._replace(text=text) for word in words if (text := next(nearest)) is not None]
+    def evaluate(self, size: int) -> dict[str, float]:
+        """The further lexicons' figures go under prefixes of their own."""
+        scores = super().evaluate(size)
+        return {key.replace(f'{self.prefix}/_', f'{self.prefix}_'): value for key, value in scores.items()}
 
     def compute_metrics(self, results: Sequence[Photo]) -> dict[str, float]:
-        if self.missing:
-            print_log(
-                f'There is no lexicon {self.lexicon}, so {self.prefix} has no figures.', 'current', logging.WARNING
-            )
-            return {}
         # MMEngine's collection turns named tuples into plain ones.
         results = [
             (path, [Truth(*t) for t in truths], [Prediction(*p) for p in found]) for path, truths, found in results
         ]
+        scores = self._scores(results, self.source, str(self.prefix))
+        for source in self.further:
+            further = self._scores(results, source, f'{self.prefix}_{source.kind}')
+            scores |= {f'_{source.kind}/{name}': value for name, value in further.items()}
+        return scores
+
+    def _scores(self, results: Sequence[Photo], source: _Source | None, prefix: str) -> dict[str, float]:
+        if source and not source.exists():
+            print_log(f'There is no lexicon {source.file}, so {prefix} has no figures.', 'current', logging.WARNING)
+            return {}
         truths = [truths for _, truths, _ in results]
-        found = list(self._with_lexicon(results, self.lexicon)) if self.lexicon else [words for *_, words in results]
+        found = list(source.corrected(results)) if source else [words for *_, words in results]
         if self.word_spotting:
             truths = [[protocols.for_word_spotting(truth) for truth in photo] for photo in truths]
             found = [[word._replace(text=protocols.plain_word(word.text)) for word in words] for words in found]

@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-PUNCTUATION = '!?.:,*"()·[]/\''
+from ocr_common.text import DANDAS
+from toss.models.outlines import shapes_of
+
+PUNCTUATION = '!?.:,*"()·[]/\'' + DANDAS
 _TO_SPACES = str.maketrans(PUNCTUATION, ' ' * len(PUNCTUATION))
 
 
@@ -61,8 +64,7 @@ def word_centre(polygon: np.ndarray) -> np.ndarray:
 
 
 def _shapes(words: Sequence[Truth] | Sequence[Prediction]) -> np.ndarray:
-    shapes = [shapely.Polygon(word.polygon if len(word.polygon) > 2 else None) for word in words]
-    return shapely.make_valid(np.array(shapes, object))
+    return shapes_of([word.polygon for word in words])
 
 
 def judge_points(truths: Sequence[Truth], predictions: Sequence[Prediction]) -> list[Verdict]:

@@ -9,6 +9,7 @@ from toss.models.queries import HeatMapQueries, LearnedQueries
 from toss.models.readers import CentreLineReader, QueryReader
 from toss.models.spotter import TOSS
 from toss.models.syllables import SyllableAlphabet
+from toss.models.two_stage import TwoStageSpotter
 
 __all__ = [
     'TOSS',
@@ -26,4 +27,5 @@ __all__ = [
     'TOSSPostprocessor',
     'TextMatchingModuleLoss',
     'TopDownResNet',
+    'TwoStageSpotter',
 ]

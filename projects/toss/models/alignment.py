@@ -32,15 +32,14 @@ class Alignment(NamedTuple):
 
 
 def step_weights(rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """The weight of a step from the first index to the second: [rows, rows], and [2, columns, columns].
-
-    Across, the first is for a step to the next syllable, and the second for one within a syllable.
-    """
+    """The weight of a step from the first index to the second: [rows, rows], and by kind [3, columns, columns]."""
     down, across = (torch.arange(size, device=device, dtype=torch.float32) for size in (rows, columns))
     rise, advance = (down - down[:, None]).abs(), across - across[:, None]
     onwards = (-advance.abs() / 12).exp() * ((advance >= 1) & (advance <= 32))
     around = (-advance.abs() / 6).exp() * (advance.abs() <= 24)
-    return (-rise / 2).exp() * (rise <= 6), torch.stack([onwards, around])
+    # Stand-ins are all alike, so if short steps weighed more they would huddle in the middle of their word.
+    evenly = 0.6 * (-(advance - 12).clamp(min=0) / 6).exp() * ((advance >= 2) & (advance <= 32))
+    return (-rise / 2).exp() * (rise <= 6), torch.stack([onwards, around, evenly])
 
 
 def log_ink(images: Tensor) -> Tensor:
@@ -55,9 +54,9 @@ def _look_up(maps: Tensor, indices: np.ndarray) -> Tensor:
     return maps.flatten(0, 1).index_select(0, to_device(indices, maps.device))
 
 
-def _steps_across(across: Tensor, attached: np.ndarray) -> Tensor:
-    """[n, W, W] for the n words' steps, or one [W, W] for all where none is within a syllable."""
-    return across[to_device(attached.astype(np.int64), across.device)] if attached.any() else across[0]
+def _steps_across(across: Tensor, kinds: np.ndarray) -> Tensor:
+    """[n, W, W] for the n words' steps, or one [W, W] if all are of one kind."""
+    return across[kinds[0]] if (kinds == kinds[0]).all() else across[to_device(kinds, across.device)]
 
 
 def _forward(emissions: tuple[Tensor, ...], down: Tensor, across: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
@@ -140,7 +139,7 @@ def align(characters: CharacterMap, words: Words, folder: CaseFolder, apart: boo
         free_marks = marks * ((taken == 0) + _TINY)[:, None]
         emissions = _look_up(rates, channels[homeless].T[present]) * _look_up(free_marks, roles[homeless].T[present])
         counts = [int(count) for count in present.sum(1) if count]
-        steps = [_steps_across(across, words.host_attached[homeless[:n], t]) for t, n in enumerate(counts)]
+        steps = [_steps_across(across, words.host_steps[homeless[:n], t]) for t, n in enumerate(counts)]
         likelihood, beliefs = _forward(emissions.split(counts), down, steps)
         index = to_device(homeless, device)
         log_likelihood = log_likelihood.index_copy(0, index, likelihood)

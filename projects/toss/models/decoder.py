@@ -79,11 +79,11 @@ class CoarseToFineDecoder(nn.Module):
 
     def forward(self, queries: Queries, grid: Tensor) -> tuple[Tensor, list[AttentionMap]]:
         """Returns the text embeddings [B, Q, D], and the maps of equations 1 and 3."""
-        tokens, h = queries.tokens.flatten(2).mT, queries.content
+        tokens, h = queries.tokens.flatten(2).transpose(1, 2), queries.content
         keys = tokens + position_code(grid, tokens.shape[-1])
         for layer in self.coarse_layers:
             h, attention = layer(h, queries.identity, keys, tokens, trace=layer is self.coarse_layers[-1])
-        maps = [AttentionMap(attention, torch.arange(len(grid), device=grid.device).expand_as(attention))]
+        maps = [AttentionMap(attention, torch.arange(grid.shape[0], device=grid.device).expand_as(attention))]
         for stage in self.refine_stages:
             kept = self.filter_tokens(maps[-1])
             own_keys, own_tokens = gather_tokens(keys, kept.cells), gather_tokens(tokens, kept.cells)
@@ -118,9 +118,9 @@ class AnchoredCoarseToFineDecoder(CoarseToFineDecoder):
     def _look_around(self, queries: Queries, anchors: Tensor) -> Tensor:
         pooled = F.avg_pool2d(queries.tokens, 2)
         grid = cell_centres(pooled.shape[2], pooled.shape[3], 2 * self.stride, pooled.device)
-        tokens, h = pooled.flatten(2).mT, queries.content
+        tokens, h = pooled.flatten(2).transpose(1, 2), queries.content
         keys = tokens + position_code(grid, tokens.shape[-1]).to(tokens.dtype)
-        distance = torch.hypot(anchors[..., :1] - grid[:, 0], anchors[..., 1:] - grid[:, 1])
+        distance = ((anchors[..., :1] - grid[:, 0]).square() + (anchors[..., 1:] - grid[:, 1]).square()).sqrt()
         bias = (distance[:, None] / -self.get_buffer('reaches')).to(tokens.dtype)
         for layer in self.coarse_layers:
             h, _ = layer(h, queries.identity, keys, tokens, bias)
@@ -129,14 +129,14 @@ class AnchoredCoarseToFineDecoder(CoarseToFineDecoder):
     def forward(self, queries: Queries, grid: Tensor) -> tuple[Tensor, list[AttentionMap]]:
         if queries.anchors is None:
             raise ValueError('AnchoredCoarseToFineDecoder needs queries with anchors, such as HeatMapQueries.')
-        h, tokens = self._look_around(queries, queries.anchors), queries.tokens.flatten(2).mT
+        h, tokens = self._look_around(queries, queries.anchors), queries.tokens.flatten(2).transpose(1, 2)
         log_length, log_height, slope = self.extent(self.norm(h)).float().split(1, -1)
         dx, dy = grid[:, 0] - queries.anchors[..., :1], grid[:, 1] - queries.anchors[..., 1:]
         along = dx * (-log_length.clamp(-3, 3)).exp().div(32)  # [B, Q, L], in units of the word's own extent
         across = (dy - 0.3 * slope * dx) * (-log_height.clamp(-2, 3)).exp().div(8)
-        affinity = (self.map_query(self.norm(h)) / 8) @ self.map_key(tokens).mT
+        affinity = (self.map_query(self.norm(h)) / 8) @ self.map_key(tokens).transpose(1, 2)
         coarse = (affinity - 2 * (1 + along.square() + across.square()).sqrt()).log_softmax(-1)
-        maps = [AttentionMap(coarse, torch.arange(len(grid), device=grid.device).expand_as(coarse))]
+        maps = [AttentionMap(coarse, torch.arange(grid.shape[0], device=grid.device).expand_as(coarse))]
         for stage, offset_code, correction in zip(self.refine_stages, self.offset_codes, self.corrections):
             kept = self.filter_tokens(maps[-1])
             offsets = torch.stack([axis.detach().gather(2, kept.cells) for axis in (along, across)], -1).clamp(-8, 8)

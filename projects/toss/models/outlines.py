@@ -1,16 +1,25 @@
 """Polygons from attention maps. Nothing has taught the model how tall a word is, so type's proportions say."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
+import shapely
+
+from toss.models.syllables import STAND_INS
 
 _NARROW, _SLIM, _WIDE = set("ilI.,:;!|'j"), set('ftr1()[]-/"* '), set('mwMW@%')
 _SHORT, _DESCENDING = set('acegmnopqrsuvwxyz.,:;-'), set('gjpqy,;()[]')
+# In ems, the median over the bundled fonts and words.
+_SYLLABLE_WIDTHS = dict(zip(STAND_INS.values(), (0.74, 0.71, 0.70, 0.74, 0.79, 0.93, 0.85, 0.95, 0.89)))
 _LONE_EM = 36.0  # pixels: one character has no spacing to measure
 _KNOTS = 7
 
 
 def _advance(character: str) -> float:
     """In ems, typical of sans-serif fonts."""
+    if not character.isascii():
+        return _SYLLABLE_WIDTHS.get(character, 0.5)
     if character in _NARROW or character in _SLIM:
         return 0.27 if character in _NARROW else 0.37
     return 0.85 if character in _WIDE else 0.64 if character.isupper() else 0.54
@@ -35,6 +44,8 @@ def band_outline(path: np.ndarray, slots: np.ndarray, text: str) -> np.ndarray:
     up = tangent[:, ::-1] * (1, -1) / (np.hypot(*tangent.T)[:, None] + 1e-6)
     above = 0.34 if _SHORT.issuperset(text) else 0.48
     below = 0.56 if _DESCENDING.intersection(text) else 0.42
+    if not text.isascii():  # signs stand above and below the letters
+        above = below = 0.55
     return np.concatenate([line + up * em * above, (line - up * em * below)[::-1]])
 
 
@@ -42,3 +53,9 @@ def area_outline(points: np.ndarray, stride: float) -> np.ndarray:
     """The convex hull of the cells whose centres are `points` [K, 2]."""
     corners = points[:, None] + np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * stride / 2
     return cv2.convexHull(corners.reshape(-1, 2).astype(np.float32))[:, 0]
+
+
+def shapes_of(polygons: Sequence[np.ndarray]) -> np.ndarray:
+    """Valid Shapely shapes. A polygon of fewer than three vertices is empty."""
+    shapes = [shapely.Polygon(polygon if len(polygon) > 2 else None) for polygon in polygons]
+    return shapely.make_valid(np.array(shapes, object))

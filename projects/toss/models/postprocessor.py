@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ocr_common.alphabet import Alphabet
 from ocr_common.text import canonical
-from toss.models.outlines import area_outline, band_outline
+from toss.models.outlines import area_outline, band_outline, shapes_of
 from toss.models.structures import Spots
 from toss.models.targets import CaseFolder
 
@@ -42,6 +42,30 @@ def as_instances(words: Sequence[Word]) -> InstanceData:
     )
 
 
+def words_of(instances: InstanceData) -> list[Word]:
+    polygons = [polygon.reshape(-1, 2) for polygon in instances.polygons]
+    columns = (instances.texts, instances.scores.tolist(), instances.text_scores, instances.points.numpy(), polygons)
+    return list(map(Word, *columns))
+
+
+def suppress(words: Sequence[Word], max_overlap: float) -> list[Word]:
+    """One of each group of overlapping words, the surest first.
+
+    A fine level may read part of a word that a coarse one reads whole, so length counts beside the score.
+    """
+    words = sorted(words, key=lambda word: -word.score * len(word.text) ** 0.6)
+    shapes = shapes_of([word.polygon for word in words])
+    better, worse = shapely.STRtree(shapes).query(shapes, 'intersects').reshape(2, -1)
+    better, worse = better[better < worse], worse[better < worse]
+    shared, areas = shapely.area(shapely.intersection(shapes[better], shapes[worse])), shapely.area(shapes)
+    clash = shared > max_overlap * np.minimum(areas[better], areas[worse])
+    dropped = set()
+    for winner, loser in sorted(zip(better[clash], worse[clash])):
+        if winner not in dropped:
+            dropped.add(loser)
+    return sorted((word for index, word in enumerate(words) if index not in dropped), key=lambda word: -word.score)
+
+
 @MODELS.register_module()
 class TOSSPostprocessor(nn.Module):
     """Keeps the words that score `threshold` or more. Of words that share `max_overlap` of the smaller, one."""
@@ -60,22 +84,25 @@ class TOSSPostprocessor(nn.Module):
         self.text_loss = text_loss
         self.stride, self.threshold, self.max_overlap = stride, threshold, max_overlap
 
-    def _read(self, log_probs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Classes [B, Q, S], which of them are written, and the probability of that text in any case [B, Q]."""
+    def read(self, spots: Spots) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Classes [B, Q, S] and which of them are written; that text's probability in any case, and its score [B, Q]."""
         # The letter is chosen before its case, so that doubt about the case does not lose the letter.
+        log_probs = spots.reading.log_probs
         folded = self.folder(log_probs)
         letters = folded.argmax(-1)
         classes = log_probs.masked_fill(self.folder.small != letters[..., None], -torch.inf).argmax(-1)
         written = self.written_slots(letters)
-        ids = (letters * written).gather(-1, (~written).byte().argsort(dim=-1, stable=True))[..., :-1].flatten(0, 1)
+        slots = torch.arange(letters.shape[-1], device=letters.device)
+        written_first = (slots + letters.shape[-1] * ~written).argsort(-1)
+        ids = (letters * written).gather(-1, written_first)[..., :-1].flatten(0, 1)
         lengths = (ids > 0).sum(1).clamp(min=1)
-        losses = self.text_loss(folded.flatten(0, 1), ids, lengths) * lengths
-        return classes, written, (-losses).exp().view(letters.shape[:2])
+        text_scores = (-self.text_loss(folded.flatten(0, 1), ids, lengths) * lengths).exp().view_as(spots.logits)
+        # The text branch has judged the reading too, hence the root.
+        return classes, written, text_scores, spots.logits.sigmoid() * text_scores.sqrt()
 
     def level_words(self, spots: Spots, threshold: float) -> list[list[Word]]:
         """For each image, in pixels of the network's input."""
-        classes, written, text_scores = self._read(spots.reading.log_probs)
-        scores = spots.logits.sigmoid() * text_scores.sqrt()  # the text branch has judged the reading too
+        classes, written, text_scores, scores = self.read(spots)
         image, query = ((scores >= threshold) & written.any(-1)).nonzero().T
         path = spots.reading.path
         trace = spots.points if path is None else path
@@ -92,26 +119,9 @@ class TOSSPostprocessor(nn.Module):
             words[owner].append(Word(canonical(text), float(score), float(text_score), centre, polygon, number))
         return words
 
-    def suppress(self, words: list[Word]) -> list[Word]:
-        """A fine level may read part of a word that a coarse one reads whole, so length counts beside the score."""
-        if not words:
-            return []
-        words = sorted(words, key=lambda word: -word.score * len(word.text) ** 0.6)
-        shapes = shapely.make_valid([shapely.Polygon(word.polygon) for word in words])
-        better, worse = shapely.STRtree(shapes).query(shapes, 'intersects')
-        better, worse = better[better < worse], worse[better < worse]
-        shared, areas = (shapely.area(shapely.intersection(shapes[better], shapes[worse])), shapely.area(shapes))
-        clash = shared > self.max_overlap * np.minimum(areas[better], areas[worse])
-        dropped = set()
-        for winner, loser in sorted(zip(better[clash], worse[clash])):
-            if winner not in dropped:
-                dropped.add(loser)
-        return [word for index, word in enumerate(words) if index not in dropped]
-
-    def forward(self, levels: Sequence[Spots], samples: Sequence[Any]) -> Sequence[Any]:
-        by_level = [self.level_words(spots, self.threshold) for spots in levels]
+    def forward(self, levels: Sequence[Spots], samples: Sequence[Any], threshold: float | None = None) -> Sequence[Any]:
+        by_level = [self.level_words(spots, self.threshold if threshold is None else threshold) for spots in levels]
         for index, sample in enumerate(samples):
             words = [word.in_photo(sample, level) for level, found in enumerate(by_level) for word in found[index]]
-            kept = self.suppress([word for word in words if word.text])
-            sample.pred_instances = as_instances(sorted(kept, key=lambda word: -word.score))
+            sample.pred_instances = as_instances(suppress([word for word in words if word.text], self.max_overlap))
         return samples

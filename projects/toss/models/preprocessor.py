@@ -13,7 +13,7 @@ from torch import Tensor
 from ocr_common.images import resize
 
 MEAN, DEVIATION = 0.45 * 255, 0.225 * 255
-_MULTIPLE = 32
+MULTIPLE = 32
 
 
 @MODELS.register_module()
@@ -31,9 +31,9 @@ class PyramidDataPreprocessor(BaseDataPreprocessor):
         self.short_side, self.long_side, self.max_zoom = short_side, long_side, max_zoom
         self.levels, self.ratio = levels, ratio
 
-    def _stack(self, images: Sequence[np.ndarray]) -> Tensor:
+    def stack(self, images: Sequence[np.ndarray]) -> Tensor:
         """[H, W, 3] images -> [B, 3, H, W] RGB, padded at the right and the bottom."""
-        height, width = (-(-max(image.shape[axis] for image in images) // _MULTIPLE) * _MULTIPLE for axis in (0, 1))
+        height, width = (-(-max(image.shape[axis] for image in images) // MULTIPLE) * MULTIPLE for axis in (0, 1))
         batch = np.full((len(images), height, width, 3), round(MEAN), np.uint8)
         for canvas, image in zip(batch, images):
             canvas[: image.shape[0], : image.shape[1]] = image
@@ -54,9 +54,9 @@ class PyramidDataPreprocessor(BaseDataPreprocessor):
         images = [pixels.permute(1, 2, 0).cpu().numpy() for pixels in data['inputs']]
         samples = data.get('data_samples') or [TextSpottingDataSample() for _ in images]
         if training:
-            return {'inputs': self._stack(images), 'data_samples': samples}
+            return {'inputs': self.stack(images), 'data_samples': samples}
         pyramids = [self._pyramid(np.ascontiguousarray(image)) for image in images]
         for sample, image, pyramid in zip(samples, images, pyramids):
             shapes = {'level_shapes': [level.shape[:2] for level in pyramid]}
             sample.set_metainfo(shapes | {'ori_shape': sample.get('ori_shape', image.shape[:2])})
-        return {'inputs': [self._stack(level) for level in zip(*pyramids)], 'data_samples': samples}
+        return {'inputs': [self.stack(level) for level in zip(*pyramids)], 'data_samples': samples}

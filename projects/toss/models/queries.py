@@ -1,5 +1,7 @@
 """Where the text queries come from."""
 
+from typing import Any
+
 import torch
 import torch.nn.functional as F
 from mmocr.registry import MODELS
@@ -18,7 +20,7 @@ class LearnedQueries(nn.Module):
         super().__init__()
         self.count, self.embeddings = count, nn.Parameter(torch.randn(count, width))
 
-    def character_map(self, features: Tensor) -> None:
+    def character_map(self, features: Tensor, rates: bool = True) -> None:
         return None
 
     def forward(self, features: Tensor, wanted: int | None = None) -> Queries:
@@ -45,20 +47,23 @@ class HeatMapQueries(nn.Module):
         for layer, bias in ((self.rates, -6.0), (self.ends, -1.0), (self.heat, -4.0)):
             nn.init.constant_(layer.get_parameter('bias'), bias)
 
-    def character_map(self, features: Tensor) -> CharacterMap:
+    def character_map(self, features: Tensor, rates: bool = True) -> CharacterMap:
         # Each cell's channels are split between its left and right halves.
-        glyphs = self.glyphs(features).permute(0, 2, 3, 1).unflatten(3, (2, -1)).flatten(2, 3)
-        maps = (glyphs, self.rates(glyphs), self.ends(glyphs))
+        glyphs = self.glyphs(features).permute(0, 2, 3, 1)
+        glyphs = glyphs.reshape(*glyphs.shape[:2], -1, self.rates.in_features)
+        maps = (glyphs, self.rates(glyphs), self.ends(glyphs)) if rates else (glyphs, glyphs[..., :0], glyphs[..., :0])
         return CharacterMap(*(values.permute(0, 3, 1, 2) for values in maps))
 
     def forward(self, features: Tensor, wanted: int | None = None) -> Queries:
         tokens = self.layout(features)
         heat = self.heat(tokens).float()
         peaks = (heat - 20.0 * (heat < F.max_pool2d(heat, 3, 1, 1))).flatten(1)
-        if wanted is None:
-            wanted = int((peaks.sigmoid() > self.min_heat).sum(1).max())
-        cells = peaks.topk(max(1, min(wanted, self.count, peaks.shape[1]))).indices
+        if wanted is None:  # kept as a tensor, so that an exported graph counts for itself
+            count: Any = (peaks.sigmoid() > self.min_heat).sum(1).max().clamp(1, self.count)
+        else:
+            count = max(1, min(wanted, self.count, peaks.shape[1]))
+        cells = peaks.topk(count).indices
         anchors = cell_centres(heat.shape[2], heat.shape[3], self.stride, heat.device)[cells]
-        content = gather_tokens(tokens.flatten(2).mT, cells).float()
+        content = gather_tokens(tokens.flatten(2).transpose(1, 2), cells).float()
         identity = self.embedding + position_code(anchors, len(self.embedding))
         return Queries(tokens, content, identity, anchors, heat.flatten(1))

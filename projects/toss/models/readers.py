@@ -16,7 +16,23 @@ def _run_lstm(lstm: nn.LSTM, sequences: Tensor) -> Tensor:
     """[B, Q, S, inputs] -> [B, Q, S, outputs]"""
     # On a GPU, autocast would run it in float16, whose gradients underflow without loss scaling.
     with full_precision(sequences.device) if sequences.is_cuda else nullcontext():
-        return lstm(sequences.float().flatten(0, 1))[0].unflatten(0, sequences.shape[:2]).float()
+        return lstm(sequences.float().flatten(0, 1))[0].reshape(*sequences.shape[:3], 2 * lstm.hidden_size).float()
+
+
+def _ctc_log_likelihood(log_probs: Tensor, ids: Tensor, lengths: Tensor) -> Tensor:
+    """CTC's forward pass, for which ONNX has no operator. [N]"""
+    letters, blanks = (
+        log_probs.gather(2, ids[:, None].expand(-1, log_probs.shape[1], -1)).exp(),
+        log_probs[..., :1].exp(),
+    )
+    # The odds of having written each number of characters, and of standing on the last of them or on a blank after it.
+    on_letter = torch.zeros_like(letters[:, 0])
+    on_blank, may_follow = F.pad(on_letter, (1, 0), value=1.0), (ids != F.pad(ids, (1, 0))[:, :-1]).float()
+    for letter, blank in zip(letters.unbind(1), blanks.unbind(1)):
+        before = F.pad(on_letter, (1, 0))
+        on_letter = letter * (on_letter + on_blank[:, :-1] + before[:, :-1] * may_follow)
+        on_blank = blank * (on_blank + before)
+    return (on_blank + F.pad(on_letter, (1, 0))).gather(1, lengths[:, None])[:, 0].log()
 
 
 @MODELS.register_module()
@@ -46,7 +62,7 @@ class QueryReader(nn.Module):
     @staticmethod
     def written_slots(best: Tensor) -> Tensor:
         """The likeliest classes [..., S] -> which slots hold a character."""
-        return (best == 0).cumsum(-1) == 0
+        return (best == 0).long().cumsum(-1) == 0
 
 
 @MODELS.register_module()
@@ -79,6 +95,8 @@ class CentreLineReader(nn.Module):
     @staticmethod
     def text_loss(log_probs: Tensor, ids: Tensor, lengths: Tensor) -> Tensor:
         """log_probs [N, S, C], ids [N, T] padded with 0 -> the loss per character, [N]."""
+        if torch.jit.is_tracing():
+            return -_ctc_log_likelihood(log_probs, ids, lengths) / lengths
         slots = torch.full_like(lengths, log_probs.shape[1])
         losses = F.ctc_loss(log_probs.transpose(0, 1), ids, slots, lengths, reduction='none', zero_infinity=True)
         return losses / lengths
@@ -86,4 +104,4 @@ class CentreLineReader(nn.Module):
     @staticmethod
     def written_slots(best: Tensor) -> Tensor:
         """The likeliest classes [..., S] -> which slots hold a character."""
-        return (best != 0) & (best != F.pad(best, (1, -1)))
+        return (best != 0) & (best != F.pad(best, (1, 0))[..., :-1])

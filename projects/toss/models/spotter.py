@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, Self
 
 import torch
@@ -10,6 +11,8 @@ from mmengine.model import BaseModel
 from mmocr.registry import MODELS, TASK_UTILS
 from torch import Tensor, nn
 
+from ocr_common.acceleration import Accelerated, Parts, sample_image
+from ocr_common.int8 import measure_ranges
 from ocr_common.labels import UNREADABLE
 from ocr_common.layers import mlp
 from ocr_common.precision import autocast, full_precision
@@ -17,7 +20,10 @@ from ocr_common.text import canonical
 from ocr_common.weights import AlphabetModel
 from toss.models.aligned_loss import AlignedModuleLoss
 from toss.models.alignment import log_ink
+from toss.models.backbones import TopDownResNet
 from toss.models.geometry import cell_centres, centre_of_gravity, positive_area
+from toss.models.int8 import quantise
+from toss.models.queries import HeatMapQueries
 from toss.models.structures import CharacterMap, Spots
 from toss.models.targets import Label, Words
 
@@ -26,7 +32,7 @@ _SPARE_QUERIES = 3  # in training, so that some queries learn what is not a word
 
 
 @MODELS.register_module()
-class TOSS(AlphabetModel, BaseModel):
+class TOSS(AlphabetModel, Accelerated, BaseModel):
     """A text spotter that learns from transcriptions alone.
 
     The parts are given `width`, the number of classes and the backbone's stride. `init_from` names a checkpoint,
@@ -35,11 +41,14 @@ class TOSS(AlphabetModel, BaseModel):
 
     data_preprocessor: Any
     bundled_file = Path(__file__).parents[1] / 'weights' / 'toss.safetensors'
+    indic_file = bundled_file.with_name('toss_indic.safetensors')
+    bundled_files = MappingProxyType({'bundled': bundled_file, 'bundled_indic': indic_file})
     class_parameters = tuple(
         f'{layer}.{name}'
         for layer in ('queries.rates', 'reader.head', 'reader.shortcut')
         for name in ('weight', 'bias')
     )
+    heavy_parts = ('backbone', 'queries', 'decoder')
     position_parameters = ('reader.slots',)
 
     def __init__(
@@ -96,16 +105,29 @@ class TOSS(AlphabetModel, BaseModel):
                 module.eval()
         return self
 
-    def extract_feat(self, images: Tensor) -> tuple[Tensor, CharacterMap | None]:
+    def to_int8(self, parts: Parts) -> None:
+        backbone, queries = parts['backbone'], parts['queries']
+        if isinstance(backbone, TopDownResNet) and isinstance(queries, HeatMapQueries):
+
+            def run() -> None:
+                features = backbone(self.data_preprocessor.stack([sample_image('page.jpg')]))
+                queries.glyphs(features), queries.layout(features)
+
+            quantise(backbone, queries, measure_ranges((backbone, queries), run))
+
+    def extract_feat(self, images: Tensor, rates: bool = True) -> tuple[Tensor, CharacterMap | None]:
+        """Reading needs only the character map's features, so it can do without its `rates`."""
+        parts = self.parts()
         with autocast(self.precision, images.device):
-            features = self.backbone(images)
-            return features, self.queries.character_map(features)
+            features = parts['backbone'](images)
+            return features, parts['queries'].character_map(features, rates)
 
     def spot(self, features: Tensor, characters: CharacterMap | None, wanted_queries: int | None = None) -> Spots:
+        parts = self.parts()
         grid = cell_centres(features.shape[2], features.shape[3], self.backbone.stride, features.device)
         with autocast(self.precision, features.device):
-            queries = self.queries(features, wanted_queries)
-            embeddings, maps = self.decoder(queries, grid)
+            queries = parts['queries'](features, wanted_queries)
+            embeddings, maps = parts['decoder'](queries, grid)
             last = self.decoder.filter_tokens(maps[-1]) if len(maps) == 1 else maps[-1]
             area, points = positive_area(last.log_weights.detach()), grid[last.cells]
             reading = self.reader(embeddings, area, points, characters)
@@ -150,10 +172,12 @@ class TOSS(AlphabetModel, BaseModel):
         with full_precision(images.device):
             return {'loss_align': map_loss} | criterion.query_losses(spots, words, alignment)
 
-    def predict(self, levels: Sequence[Tensor], data_samples: Sequence[Any]) -> Sequence[Any]:
-        spots = [self.spot(*self.extract_feat(images)) for images in levels]
+    def predict(
+        self, levels: Sequence[Tensor], data_samples: Sequence[Any], threshold: float | None = None
+    ) -> Sequence[Any]:
+        spots = [self.spot(*self.extract_feat(images, rates=False)) for images in levels]
         with full_precision(levels[0].device):
-            return self.postprocessor(spots, data_samples)
+            return self.postprocessor(spots, data_samples, threshold)
 
     def forward(self, inputs: Any, data_samples: Any = None, mode: str = 'tensor') -> Any:
         """`inputs` come from the data preprocessor: one batch, or for `predict` one for each level."""

@@ -11,6 +11,8 @@ from ocr_common.text import INDIC_SCRIPTS, NO_SCRIPT, block_start, script_of_cha
 
 #: Each script's letter KA, which stands for any of its syllables.
 STAND_INS = {script: chr(block_start(script) + 0x15) for script in INDIC_SCRIPTS}
+#: A step goes to the next letter, to any side within a syllable, or to the next stand-in.
+ONWARDS, AROUND, EVENLY = range(3)
 # Tamil alone writes its virama out, instead of joining the consonants.
 _SYLLABLE = regex.compile(r'(?:.\p{M}*?(?!\u0bcd)\p{ccc=Virama}(?=\p{L}))*.\p{M}*', regex.DOTALL)
 # Vowel signs that are drawn beside their consonant, and as wide: Bengali, Odia, Tamil and Malayalam.
@@ -18,11 +20,13 @@ _WIDE_SIGNS = frozenset('\u09c7\u09c8\u0b47\u0bbe\u0bc6\u0bc7\u0bc8\u0bd7\u0d02\
 _PUNCTUATION = str.maketrans('।॥₹', '||$')
 
 
-def attached(text: str) -> list[bool]:
-    """For each character, whether it belongs to the syllable of the one before, and so may lie on any side of it."""
+def step_kinds(text: str, alphabet: Alphabet) -> list[int]:
+    """For each character, the kind of step that leads to it from the one before."""
     if text.isascii():
-        return [False] * len(text)
-    return [place > 0 for syllable in _SYLLABLE.findall(text) for place in range(len(syllable))]
+        return [ONWARDS] * len(text)
+    if isinstance(alphabet, SyllableAlphabet):
+        return [EVENLY if is_stand_in(character) else ONWARDS for character in text]
+    return [AROUND if place else ONWARDS for syllable in _SYLLABLE.findall(text) for place in range(len(syllable))]
 
 
 def is_stand_in(text: str) -> bool:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ocr_common.alphabet import Alphabet
-from toss.models.syllables import attached
+from toss.models.syllables import step_kinds
 
 
 class Label(NamedTuple):
@@ -33,8 +33,8 @@ class Words:
         self.host_ids = np.zeros((len(texts), max(map(len, texts), default=1)), np.int64)
         present = np.arange(self.host_ids.shape[1]) < self.host_lengths[:, None]
         self.host_ids[present] = alphabet.str2idx(''.join(texts))
-        self.host_attached = np.zeros_like(present)
-        self.host_attached[present] = [flag for text in texts for flag in attached(text)]
+        self.host_steps = np.zeros_like(self.host_ids)
+        self.host_steps[present] = [kind for text in texts for kind in step_kinds(text, alphabet)]
 
         copies = Counter((label.image, text.lower()) for label, text in zip(self.labels, texts))
         self.most_copies = max(copies.values(), default=0)

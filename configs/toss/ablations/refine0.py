@@ -1,0 +1,3 @@
+_base_ = ['guided.py']
+
+model = dict(decoder=dict(refine_stages=0))

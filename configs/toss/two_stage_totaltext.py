@@ -1,0 +1,2 @@
+# Tests what `toss spot` does by default.
+_base_ = ['../_base_/toss_runtime.py', '../_base_/two_stage.py', '../_base_/benchmarks/totaltext.py']

@@ -1,0 +1,70 @@
+"""Predicting with faster copies of a model's heavy parts, made for the processor at hand."""
+
+import copy
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from mmcv.cnn import fuse_conv_bn
+from torch import nn
+
+from ocr_common.images import read_image
+from ocr_common.int8 import has_int8
+from ocr_common.precision import is_reduced
+
+Parts = dict[str, Any]
+
+
+def sample_image(name: str) -> np.ndarray:
+    """Synthetic text on which the ranges of eight-bit activations are measured."""
+    return read_image(Path(__file__).parent / 'assets' / 'samples' / name)
+
+
+class Accelerated(nn.Module):
+    """Mixed into a model. The copies are made at the first prediction, and again once the weights have changed."""
+
+    precision: str
+    heavy_parts: tuple[str, ...]
+    _copies: tuple[int, Parts] | None = None
+
+    def to_int8(self, parts: Parts) -> None:
+        """Give the float32 copies eight-bit layers, where they have such a form."""
+        raise NotImplementedError
+
+    def _copy_parts(self) -> Parts:
+        parts = {name: copy.deepcopy(getattr(self, name)).requires_grad_(False) for name in self.heavy_parts}
+        layers = [layer for part in parts.values() for layer in part.modules()]
+        for layer in layers:
+            vars(layer).pop('forward', None)  # MMEngine's efficient_conv_bn_eval would call the original's layers
+        for part in parts.values():
+            fuse_conv_bn(part)
+        device = next(self.parameters()).device
+        with torch.autocast(device.type, enabled=False):
+            if device.type == 'cpu' and has_int8():
+                self.to_int8(parts)
+        if is_reduced(self.precision, device):  # autocast would convert these on every call
+            for layer in (layer for part in parts.values() for layer in part.modules()):
+                if isinstance(layer, nn.Conv2d | nn.Linear):
+                    layer.bfloat16()
+        return parts
+
+    def parts(self) -> Parts:
+        """The heavy parts by name: the faster copies if the model is predicting, and may reduce its precision."""
+        if self.training or torch.is_grad_enabled() or self.precision == 'float32':
+            return {name: getattr(self, name) for name in self.heavy_parts}
+        version = sum(weight._version for weight in self.parameters() if not weight.is_inference())
+        if self._copies is None or self._copies[0] != version:
+            self._copies = version, self._copy_parts()
+        return self._copies[1]
+
+    def train(self, mode: bool = True) -> Self:
+        self._copies = None
+        return super().train(mode)
+
+    def _apply(self, *args: Any, **kwargs: Any) -> Self:
+        self._copies = None
+        return super()._apply(*args, **kwargs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {'_copies': None}  # packed weights cannot be copied

@@ -1,0 +1,125 @@
+"""Eight-bit layers for processors with VNNI, on which oneDNN runs them about three times as fast as bfloat16.
+
+Each activation has a fixed range, measured on sample images, so a result never depends on the rest of its batch.
+Layers hand each other uint8 tensors, which need no converting in between.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any, NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+_HEADROOM = 1.3  # other images reach a little further than the samples
+
+
+@cache
+def has_int8() -> bool:
+    """Without VNNI the products would saturate."""
+    return getattr(torch.cpu, '_is_vnni_supported', bool)() and hasattr(torch.ops.onednn, 'qconv_pointwise')
+
+
+class Range(NamedTuple):
+    """A value is (its byte - zero) * step."""
+
+    step: float = 1.0
+    zero: int = 0
+
+    @classmethod
+    def of(cls, values: Tensor) -> 'Range':
+        low, high = (_HEADROOM * float(bound) for bound in values.aminmax())
+        step = max(max(high, 0) - min(low, 0), 1e-6) / 255
+        return cls(step, round(-min(low, 0) / step))
+
+    def encode(self, values: Tensor) -> Tensor:
+        if values.dtype == torch.uint8:
+            return values
+        return torch.add(torch.tensor(self.zero + 0.5), values.float(), alpha=1 / self.step).clamp_(0, 255).byte()
+
+
+class Ranges(NamedTuple):
+    inputs: dict[nn.Module, Range]
+    outputs: dict[nn.Module, Range]
+
+
+def measure_ranges(networks: Iterable[nn.Module], run: Callable[[], object]) -> Ranges:
+    """Of every layer of the networks, while `run` passes the samples through them."""
+    ranges = Ranges({}, {})
+
+    def record(layer: nn.Module, inputs: tuple[Tensor, ...], output: object) -> None:
+        if isinstance(output, Tensor):
+            ranges.inputs[layer], ranges.outputs[layer] = Range.of(inputs[0]), Range.of(output)
+
+    hooks = [layer.register_forward_hook(record) for network in networks for layer in network.modules()]
+    run()
+    for hook in hooks:
+        hook.remove()
+    return ranges
+
+
+class _Int8Layer(nn.Module):
+    """Takes floats, or bytes in the range `given`. `gives` is the range of the bytes that it gives, or a float type."""
+
+    def __init__(
+        self, layer: nn.Conv2d | nn.Linear, given: Range, gives: Range | torch.dtype, activation: str = 'none'
+    ) -> None:
+        super().__init__()
+        weight = layer.weight.movedim(0, -1)
+        steps = weight.abs().amax(tuple(range(weight.ndim - 1))).clamp(min=1e-12) / 127
+        self.codes = self.pack(
+            layer, (weight / steps).round_().movedim(-1, 0).to(torch.int8).contiguous(), steps, given
+        )
+        self.scaling, self.offsets = (steps, torch.zeros(len(steps), dtype=torch.long)), layer.bias
+        self.given, self.result = given, (*gives, None) if isinstance(gives, Range) else (*Range(), gives)
+        self.activation: tuple[Any, ...] = (activation, [], 'none' if activation == 'gelu' else '')
+
+    def pack(self, layer: Any, codes: Tensor, steps: Tensor, given: Range) -> Tensor:
+        raise NotImplementedError
+
+    def operands(self, inputs: Tensor) -> tuple[Any, ...]:
+        return self.given.encode(inputs), *self.given, self.codes, *self.scaling
+
+
+class Int8Conv(_Int8Layer):
+    def pack(self, layer: Any, codes: Tensor, steps: Tensor, given: Range) -> Tensor:
+        self.geometry = (list(layer.stride), list(layer.padding), list(layer.dilation), layer.groups)
+        return torch.ops.onednn.qconv_prepack(codes, steps, *given, *self.geometry, None)
+
+    def forward(self, inputs: Tensor, onto: tuple[Tensor, Range] | None = None) -> Tensor:
+        """`onto` is added before the activation, and is overwritten."""
+        settings = (self.offsets, *self.geometry, *self.result)
+        if onto is None:
+            return torch.ops.onednn.qconv_pointwise(*self.operands(inputs), *settings, *self.activation)
+        return torch.ops.onednn.qconv2d_pointwise.binary(
+            *self.operands(inputs), onto[0], *settings, *onto[1], 'sum', None, *self.activation
+        )
+
+
+class Int8Linear(_Int8Layer):
+    def pack(self, layer: Any, codes: Tensor, steps: Tensor, given: Range) -> Tensor:
+        return torch.ops.onednn.qlinear_prepack(codes, None)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.onednn.qlinear_pointwise(*self.operands(inputs), self.offsets, *self.result, *self.activation)
+
+
+class Int8Norm(nn.Module):
+    """A layer norm that gives bytes in `gives`. Its scale and shift move into the linear layers that follow it.
+
+    That leaves every channel the same range, so no large one takes the others' precision.
+    """
+
+    gives = Range(12 / 255, 128)
+
+    def __init__(self, norm: nn.LayerNorm, following: Iterable[nn.Linear]) -> None:
+        super().__init__()
+        for layer in following:
+            layer.bias += layer.weight @ norm.bias
+            layer.weight *= norm.weight
+        self.scale = torch.full_like(norm.weight, 1 / self.gives.step)
+        self.shift, self.eps = torch.full_like(norm.bias, self.gives.zero + 0.5), norm.eps
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return F.layer_norm(tokens.float(), self.scale.shape, self.scale, self.shift, self.eps).clamp_(0, 255).byte()
