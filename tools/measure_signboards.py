@@ -60,7 +60,7 @@ def main(context: click.Context, **files: Path | None) -> None:
 def synthetic(
     files: dict[str, Path], fonts: Path, backgrounds: Path, out: Path, count: int, seed: int, tesseract: bool
 ) -> None:
-    """Signboards of held-out words, in FONTS alone. Tesseract is told each one's languages, and gets its best threshold."""
+    """Signboards of held-out words, in FONTS alone. Tesseract is told the languages, and gets its best threshold."""
     spotter = TOSSInferencer(files['model'], recognizer=files['recognizer'], indic=True)
     languages = [language for language in peers.TESSERACT_NAMES if language != 'english']
     style = {'size': (640, 480), 'words': (6, 14), 'text_size': (18, 80), 'backgrounds': str(backgrounds)}

@@ -3,7 +3,7 @@ import logging
 import pytest
 import torch
 from mmengine.hooks import Hook
-from mmengine.runner import Runner
+from mmocr.registry import RUNNERS
 from torch.utils.data import SequentialSampler
 
 from helpers import TINY_PARSEQ, config, save_image
@@ -22,7 +22,7 @@ class Recorder(Hook):
         )
 
 
-def runner_for(folder, labels, **options):
+def runner_for(folder, labels, model=TINY_PARSEQ, **options):
     data = [
         {'img_path': save_image(folder / f'{i}.png', shade=20 * i).name, 'instances': [{'text': text}]}
         for i, text in enumerate(labels)
@@ -31,9 +31,9 @@ def runner_for(folder, labels, **options):
     settings = config('indic_parseq/parseq_finetune', work_dir=str(folder), train_dataloader__batch_size=2, **options)
     real = settings.train_dataloader.dataset.datasets.real | {'data_root': str(folder)}
     settings.train_dataloader.dataset = {'type': 'MixedDataset', 'length': 12, 'datasets': {'real': real}}
-    settings.model, settings.default_hooks.checkpoint.interval = TINY_PARSEQ, 2
+    settings.model, settings.default_hooks.checkpoint.interval = model, 2
     settings.val_cfg = settings.val_dataloader = settings.val_evaluator = None
-    runner, recorder = Runner.from_cfg(settings), Recorder()
+    runner, recorder = RUNNERS.build(settings), Recorder()
     runner.register_hook(recorder)
     return runner, recorder
 
@@ -47,6 +47,7 @@ def test_a_resumed_run_goes_on_as_if_it_had_not_stopped(tmp_path, workers):
     resumed, rest = runner_for(tmp_path, labels, resume=True, load_from=str(tmp_path / 'iter_4.pth'), **loader)
     resumed.train()
     assert len(uninterrupted.steps) == 6 and rest.steps == uninterrupted.steps[4:]
+    assert all(map(torch.equal, whole.model.parameters(), resumed.model.parameters()))
 
 
 def test_unusable_labels_are_counted_and_named_before_the_first_step(tmp_path, capsys):
@@ -61,10 +62,21 @@ def test_unusable_labels_are_counted_and_named_before_the_first_step(tmp_path, c
         runner_for(tmp_path, ['क', 'a', 'b'])[0].train()
 
 
-def test_a_non_finite_loss_does_not_reach_the_weights(tmp_path):
-    runner, _ = runner_for(tmp_path, ['क', 'ख'])
-    runner.model.decoder.module_loss.register_forward_hook(lambda *call: {'loss_ce': call[2]['loss_ce'] * torch.nan})
-    assert all(parameter.isfinite().all() for parameter in runner.train().parameters())
+def test_resuming_prefers_this_runs_checkpoint_to_the_one_that_it_started_from(tmp_path):
+    runner_for(tmp_path / 'first', ['क', 'ख'])[0].train()
+    start = {'load_from': str(tmp_path / 'first' / 'iter_6.pth')}
+    runner_for(tmp_path / 'second', ['ग', 'ख'], train_cfg__max_iters=2, **start)[0].train()
+    (tmp_path / 'second' / 'last_checkpoint').write_text('')  # killed while MMEngine wrote it
+    runner, recorder = runner_for(tmp_path / 'second', ['ग', 'ख'], resume=True, **start)
+    runner.train()
+    assert len(recorder.steps) == 4
+
+
+def test_a_non_finite_loss_reaches_neither_weights_nor_statistics(tmp_path):
+    model = TINY_PARSEQ | {'encoder': TINY_PARSEQ['encoder'] | {'patch_size': None}}
+    runner, _ = runner_for(tmp_path, ['क', 'ख'], model)
+    runner.model.encoder.stem.down[0].register_forward_hook(lambda *call: call[2] * torch.nan)
+    assert all(tensor.isfinite().all() for tensor in runner.train().state_dict().values())
 
 
 def test_a_mixture_keeps_its_shares_on_every_rank_and_visits_every_sample():

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ocr_common.alphabet import Alphabet
-from toss.models import HungarianTextMatcher
+from toss.models import HungarianTextMatcher, SyllableAlphabet
 from toss.models.aligned_loss import best_candidates, candidate_words, evidence
 from toss.models.alignment import align, step_weights
 from toss.models.geometry import centre_of_gravity, positive_area
 from toss.models.structures import CharacterMap
 from toss.models.targets import CaseFolder, Label, Words
 
-ALPHABET, CPU = Alphabet(characters='abAB'), torch.device('cpu')
+ALPHABET, CPU = Alphabet(characters='abABकि'), torch.device('cpu')
 FOLDER = CaseFolder(ALPHABET)
 
 
@@ -25,7 +25,7 @@ def words(*texts, caseless=False):
 
 def written(*placed):
     """A map that shows each (text, row, column), with its characters three columns apart."""
-    log_rate, ends = torch.full((1, 5, 12, 40), -12.0), torch.full((1, 2, 12, 40), -6.0)
+    log_rate, ends = torch.full((1, 7, 12, 40), -12.0), torch.full((1, 2, 12, 40), -6.0)
     for text, row, column in placed:
         for place, character in enumerate(text):
             log_rate[0, ALPHABET.char2idx(character), row, column + 3 * place] = 0
@@ -33,11 +33,11 @@ def written(*placed):
     return CharacterMap(None, log_rate, ends)
 
 
-@given(st.lists(st.text('ab', min_size=1, max_size=3), min_size=1, max_size=3), st.booleans(), st.integers(0, 99))
+@given(st.lists(st.text('abकि', min_size=1, max_size=3), min_size=1, max_size=3), st.booleans(), st.integers(0, 99))
 def test_likelihood_is_the_sum_over_every_chain(texts, caseless, seed):
     torch.manual_seed(seed)
     characters, batch = (
-        CharacterMap(None, torch.randn(1, 5, 2, 4), torch.randn(1, 2, 2, 4)),
+        CharacterMap(None, torch.randn(1, 7, 2, 4), torch.randn(1, 2, 2, 4)),
         words(*texts, caseless=caseless),
     )
     rates, (first, last) = characters.log_rate[0].exp().numpy(), characters.end_logits[0].sigmoid().numpy()
@@ -45,9 +45,10 @@ def test_likelihood_is_the_sum_over_every_chain(texts, caseless, seed):
     for label, found in zip(batch.labels, align(characters, batch, FOLDER, apart=False).log_likelihood):
         ids, total = ALPHABET.str2idx(label.candidates[0]), 0
         for chain in itertools.product(np.ndindex(2, 4), repeat=len(ids)):
-            weight = math.prod(down[a[0], b[0]] * across[a[1], b[1]] for a, b in itertools.pairwise(chain))
+            steps = zip(itertools.pairwise(chain), label.candidates[0][1:])
+            weight = math.prod(down[a[0], b[0]] * across[int(to == 'ि'), a[1], b[1]] for (a, b), to in steps)
             for place, (number, cell) in enumerate(zip(ids, chain)):
-                weight *= rates[number][cell] + caseless * rates[number + 2][cell]
+                weight *= rates[number][cell] + (rates[number + 2][cell] if caseless and number < 3 else 0)
                 weight *= first[cell] if place == 0 else 1 - first[cell]
                 weight *= last[cell] if place == len(ids) - 1 else 1 - last[cell]
             total += weight
@@ -60,6 +61,33 @@ def test_repeated_words_and_words_within_words_find_their_own_places():
     assert alignment.chains[0].tolist() == [[10, 92], [22, 92], [34, 92]]
     assert sorted(alignment.chains[1:, 0].tolist()) == [[82, 8 * row + 4] for _, row, _ in copies]
     assert alignment.placed.all() and (alignment.log_likelihood > -1).all()
+
+
+@pytest.mark.parametrize(('row', 'column'), [(5, 16), (4, 20), (6, 20), (5, 23)])
+def test_a_vowel_sign_may_stand_on_any_side_of_its_consonant(row, column):
+    characters = written(('क', 5, 20))
+    characters.end_logits[0, 1] = -6
+    characters.log_rate[0, ALPHABET.char2idx('ि'), row, column], characters.end_logits[0, 1, row, column] = 0, 6
+    alignment = align(characters, words('कि'), FOLDER)
+    assert alignment.chains[0].tolist() == [[82, 44], [4 * column + 2, 8 * row + 4]]
+    assert alignment.log_likelihood > -1
+
+
+@pytest.mark.parametrize(
+    ('text', 'learnt'),
+    [
+        ('हिन्दी', 'कक'),
+        ('भारत।', 'ककक|'),
+        ('கொடு', 'கககக'),
+        ('க்க', 'கக'),
+        ('ಸ್ತ್ರೀ', 'ಕ'),
+        ('A-১২', 'A-কক'),
+        ('Joe', 'Joe'),
+    ],
+)
+def test_a_syllable_alphabet_keeps_a_words_script_and_width(text, learnt):
+    alphabet = SyllableAlphabet(['lower', 'upper', 'punctuation'])
+    assert alphabet.as_learnt(text) == alphabet.as_learnt(learnt) == learnt and alphabet.label_faults(text, 9) == []
 
 
 def test_the_map_chooses_among_spoken_candidates():

@@ -30,6 +30,8 @@ def texts(path):
         ('ctw1500', 'train_images/0001.jpg', 'ctw1500_train_labels/0001.xml', XML, 'train'),
         ('ctw1500', 'test_images/1001.jpg', 'gt_ctw1500_test/0001001.txt', f'{CURVE},####Joe, "1"\n{CURVE},#######', 'test'),
         ('mlt19', 'ImagesPart1/tr_img_00001.png', 'train_gt_t13/tr_img_00001.txt', f'{QUAD},Latin,Joe, "1"\n{QUAD},None,###', 'train'),
+        ('mlt17', 'ch8_validation_images/img_1.jpg', 'ch8_validation_localization_transcription_gt_v2/gt_img_1.txt', f'{QUAD},Latin,Joe, "1"\n{QUAD},None,###', 'val'),
+        ('indicstr12', 'verified_twice/hindi/1.jpeg', 'verified_twice/hindi/1_gt.txt', '0\t1\t2\t30\t2\t30\t12\t1\t12\tJoe, "1"\n1\t1\t2\t30\t2\t30\t12\t1\t12\t', 'train'),
     ],
 )  # fmt: skip
 def test_benchmarks_in_their_own_layouts(tmp_path, name, image, labels, content, split):
@@ -42,6 +44,23 @@ def test_benchmarks_in_their_own_layouts(tmp_path, name, image, labels, content,
     ].gt_instances
     assert truth.texts == ['Joe, "1"', '###'] and truth.ignored.tolist() == [False, True]
     assert truth.polygons[0][:4].tolist() == ([0, 1, 2, 3] if name == 'ctw1500' else [1, 2, 30, 2])
+
+
+def test_bstd_scenes(tmp_path):
+    def scene(name, split, *labels):
+        save_image(tmp_path / 'Detection' / name)
+        corners = [[1, 2], [30, 2], [30, 12], [1, 12]]
+        words = {
+            f'polygon_{i}': {'coordinates': corners, 'text': t, 'script_language': 'hindi'}
+            for i, t in enumerate(labels)
+        }
+        return {'annotations': words, 'image_name': name, 'split': split}
+
+    scenes = {'A_1': scene('A/image_1.jpg', 'train', '\u095b', ''), 'B_1': scene('B/image_1.jpg', 'test', 'भारत')}
+    write(tmp_path / 'Detection' / 'BSTD_release_v1.json', json.dumps(scenes))
+    assert convert('bstd', tmp_path / 'Detection', tmp_path / 'out').failures == []
+    assert texts(tmp_path / 'out' / 'train.json') == {'images/A/image_1.jpg': ['ज\u093c', '###']}
+    assert texts(tmp_path / 'out' / 'test.json') == {'images/B/image_1.jpg': ['भारत']}
 
 
 def test_numbers_with_commas_stay_text(tmp_path):

@@ -106,7 +106,7 @@ class PARSeqDecoder(BaseDecoder):
         return (self.network.script_log_probs(tokens) + self.script_bias).log_softmax(-1)
 
     def likeliest_scripts(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Every script's log probability. Of the best two [B, 2]: theirs, their numbers, and whether to read in them."""
+        """Every script's log probability. Of the best two [B, 2]: theirs, their numbers, and whether to try them."""
         log_probs = self._script_log_probs(tokens)
         priors, scripts = log_probs.topk(min(2, len(self.class_bias)))
         return log_probs, priors, scripts, priors.exp() >= _SECOND_SCRIPT

@@ -7,8 +7,8 @@ import torch
 from mmengine.device import get_device
 from mmengine.dist import is_distributed, is_main_process
 from mmengine.model import MMDistributedDataParallel
+from mmengine.registry import RUNNERS
 from mmengine.runner import Runner
-from mmocr.registry import RUNNERS
 
 from ocr_common.weights import last_checkpoint
 

@@ -85,7 +85,7 @@ class TOSSPostprocessor(nn.Module):
         self.stride, self.threshold, self.max_overlap = stride, threshold, max_overlap
 
     def read(self, spots: Spots) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Classes [B, Q, S] and which of them are written; that text's probability in any case, and its score [B, Q]."""
+        """Classes [B, Q, S] and which are written; that text's probability in any case, and its score [B, Q]."""
         # The letter is chosen before its case, so that doubt about the case does not lose the letter.
         log_probs = spots.reading.log_probs
         folded = self.folder(log_probs)
