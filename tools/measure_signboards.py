@@ -11,7 +11,6 @@ import numpy as np
 import peers
 from indic_parseq import PARSeqInferencer
 from ocr_common.images import expand_folders, read_image, resize, write_image
-from ocr_common.inference import Record
 from ocr_common.labels import read_table
 from ocr_common.memory import keep_freed_memory
 from ocr_common.output import progress
@@ -22,10 +21,6 @@ from toss.evaluation.protocols import Prediction, Truth, judge_points
 
 PATH = click.Path(path_type=Path)
 _SIZE, _CROPS_PER_SCENE, _CROP_HEIGHTS = (800, 600), 6, (28, 96)
-
-
-def predictions(record: Record) -> list[Prediction]:
-    return [Prediction(w['text'], w['score'], np.array(w['point']), np.array(w['polygon'])) for w in record['words']]
 
 
 def f_by_script(photos: Iterable[tuple[Sequence[Truth], Sequence[Prediction]]], least: float = 0) -> dict[str, float]:
@@ -73,7 +68,7 @@ def synthetic(
         for path, page in zip(paths, pages.drawn(language)):
             write_image(path, page['img'])
             truths.append([Truth(w['text'], np.reshape(w['polygon'], (-1, 2)), False) for w in page['instances']])
-        ours += zip(truths, map(predictions, spotter(paths)))
+        ours += zip(truths, map(peers.predictions, spotter(paths)))
         if tesseract:
             names = dict.fromkeys(peers.TESSERACT_NAMES[name] for name in (language, 'hindi', 'english'))
             theirs += zip(truths, peers.tesseract_photos(paths, list(names)))
@@ -108,7 +103,7 @@ def composed(files: dict[str, Path], table: Path, backgrounds: Path, out: Path) 
     for start in progress(range(0, len(rows), _CROPS_PER_SCENE), 'Scenes'):
         scene, boxes = compose(crops[start : start + _CROPS_PER_SCENE], rng.choice(photos), rng)
         write_image(out / f'{start}.png', scene)
-        found = predictions(spotter(scene)[0])
+        found = peers.predictions(spotter(scene)[0])
         for row, reading, box in zip(rows[start:], alone[start:], boxes):
             if reading['text'] == row.text:
                 inside = (word for word in found if (box[0] <= word.point).all() and (word.point <= box[2]).all())

@@ -82,13 +82,15 @@ def spoken(annotations: Path, out: Path, count: int, styles: Sequence[str]) -> N
                 truths,
             )
         click.echo(f'{style}: {100 * correct / total:.1f}% right, {100 * among / total:.1f}% among the candidates')
-    if 'words' in styles:
-        records = TOSSLocator()([out / 'words' / source.name for source in photos])
+    for respell in (False, True) if 'words' in styles else ():
+        records = TOSSLocator(respell=respell)([out / 'words' / source.name for source in photos])
         chosen = sum(
             right((word['text'] for word in record['words']), truths)
             for record, truths in zip(records, photos.values())
         )
-        click.echo(f'words, once the photo has chosen: {100 * chosen / total:.1f}% right')
+        click.echo(
+            f'words, once the photo has {"respelled" if respell else "chosen"}: {100 * chosen / total:.1f}% right'
+        )
 
 
 @main.command()

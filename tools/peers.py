@@ -5,13 +5,18 @@ import io
 import os
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import torch
 
+from ocr_common.host import import_preparers
+from ocr_common.inference import Record
 from ocr_common.text import canonical
 from toss.evaluation.protocols import Prediction
 
@@ -19,6 +24,8 @@ TESSERACT_NAMES = {
     'bengali': 'ben', 'gujarati': 'guj', 'hindi': 'hin', 'kannada': 'kan', 'malayalam': 'mal', 'marathi': 'mar',
     'odia': 'ori', 'punjabi': 'pan', 'tamil': 'tam', 'telugu': 'tel', 'english': 'eng',
 }  # fmt: skip
+# The least that lets MMOCR's models be imported without a compiled mmcv.
+BARE_IMPORT = 'import ocr_common.host as host; host._stand_in_for_compiled_operators(); import mmocr.models'
 
 
 def _tesseract(options: Sequence[str], images: Sequence[Path]) -> str:
@@ -39,6 +46,11 @@ def tesseract_words(crops: Sequence[Path], language: str, processes: int = 1) ->
     return [canonical(page) for share, output in zip(shares, outputs) for page in output.split('\f')[: len(share)]]
 
 
+def predictions(record: Record) -> list[Prediction]:
+    """Of this project's own spotter."""
+    return [Prediction(w['text'], w['score'], np.array(w['point']), np.array(w['polygon'])) for w in record['words']]
+
+
 def boxed(text: str, score: float, corners: object) -> Prediction:
     polygon = np.reshape(np.array(corners, float), (-1, 2))
     return Prediction(canonical(text), score, polygon.mean(0), polygon)
@@ -54,3 +66,50 @@ def tesseract_photos(photos: Sequence[Path], languages: Sequence[str]) -> list[l
             corners = [x, y, x + width, y, x + width, y + height, x, y + height]
             found[int(row['page_num']) - 1].append(boxed(row['text'], float(row['conf']) / 100, corners))
     return found
+
+
+def rapidocr(threads: int) -> Callable[[Sequence[Path]], list[list[Prediction]]]:
+    from rapidocr import RapidOCR
+
+    settings = {'Global.log_level': 'error', 'Global.return_word_box': True}
+    engine = RapidOCR(params=settings | {'EngineConfig.onnxruntime.intra_op_num_threads': threads})
+
+    def read(photo: Path) -> list[Prediction]:
+        result = engine(str(photo))
+        lines = result.word_results if getattr(result, 'txts', None) else ()
+        return [boxed(*word) for line in lines for word in line if word[2] is not None]
+
+    return lambda photos: list(map(read, photos))
+
+
+def mmocr_lmdb(folder: Path, rows: Sequence[tuple[str, str]]) -> None:
+    dumper = import_preparers().dumpers.TextRecogLMDBDumper(task='textrecog', split='train', data_root=str(folder))
+    with redirect_stdout(None):
+        dumper.dump({'data_list': [{'img_path': name, 'instances': [{'text': text}]} for name, text in rows]})
+
+
+def untrained_recognisers(length: int, device: torch.device) -> dict[str, tuple[Callable[[Any], Any], tuple[int, ...]]]:
+    """Each reads a batch of the given shape. The PARSeqs never write an end token, and so stop at `length`."""
+    from doctr.models.recognition import parseq
+    from mmengine import Config
+    from mmengine.hub import get_config
+    from mmocr.registry import MODELS
+    from mmocr.structures import TextRecogDataSample
+
+    def predicting(model: Any) -> Callable[[Any], Any]:
+        model.to(device).eval()
+        return lambda images: model.predict(images, [TextRecogDataSample() for _ in images])
+
+    settings = Config.fromfile(Path(__file__).parents[1] / 'configs/indic_parseq/parseq_hindi.py').model
+    settings.init_from, settings.decoder.max_seq_len = None, length
+    ours = MODELS.build(settings | {'_scope_': 'mmocr'})
+    ours.init_weights()
+    theirs = parseq(pretrained=False, pretrained_backbone=False, max_length=length).to(device).eval()
+    ours.decoder.network.head.bias.data[0] = theirs.head.bias.data[theirs.vocab_size] = -100
+    systems = {'PARSeq-S': (predicting(ours), (3, 32, 128)), "docTR's PARSeq-S": (theirs, (3, 32, 128))}
+    for name, config, shape in (
+        ("MMOCR's CRNN", 'crnn/crnn_mini-vgg_5e_mj.py', (1, 32, 128)),
+        ("MMOCR's ABINet", 'abinet/abinet_20e_st-an_mj.py', (3, 32, 128)),
+    ):
+        systems[name] = predicting(MODELS.build(get_config(f'mmocr::textrecog/{config}').model)), shape
+    return systems

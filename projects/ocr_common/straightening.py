@@ -50,7 +50,7 @@ def straighten(photo: np.ndarray, polygon: Any) -> np.ndarray:
     # OpenCV remaps only images of under 32,768 pixels a side.
     size = np.array(photo.shape[1::-1])
     low = np.clip(np.floor(points.min(0)).astype(int) - 2, 0, size - 1)
-    high = np.clip(np.ceil(points.max(0)).astype(int) + 2, low + 1, size)
+    high = np.clip(np.ceil(points.max(0)).astype(int) + 2, low + 1, np.minimum(size, low + 32_000))
     around, places = photo[low[1] : high[1], low[0] : high[0]], places - low.astype(np.float32)
     strip = cv2.remap(around, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return cv2.resize(strip, (columns, rows), interpolation=cv2.INTER_AREA)

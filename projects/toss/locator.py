@@ -18,12 +18,16 @@ class TOSSLocator(Inferencer):
     """Gives the records of `TOSSInferencer` for the words labelled beside each photo, in the label's order.
 
     The score says how well the photo supports a word. `voice` holds the `Transcriber`'s settings, for recordings.
+    Without `respell`, a spoken word only ever becomes one of its candidates.
     """
 
     batch_sizes = (1, 1)
 
-    def __init__(self, model: str | Path | None = None, device: str | None = None, **voice: Any) -> None:
+    def __init__(
+        self, model: str | Path | None = None, device: str | None = None, respell: bool = True, **voice: Any
+    ) -> None:
         super().__init__(load_model(model, TOSS), device, None)
+        self.respell = respell
         self.read_label = LabelReader(device=device, **voice)
 
     def _locate(self, photo: Loaded) -> Record:
@@ -31,7 +35,8 @@ class TOSSLocator(Inferencer):
             return {'error': 'Locating needs the path of a photo, with its label beside it.'}
         try:
             words = [word for word in self.read_label(Path(photo.name)) if is_counted(word)]
-            places = locate(self.model, photo.image, [[word['text'], *word.get('alternatives', ())] for word in words])
+            candidates = [[word['text'], *word.get('alternatives', ())] for word in words]
+            places = locate(self.model, photo.image, candidates, self.respell)
         except InputError as error:
             return {'error': str(error)}
         nowhere: Record = {'score': 0.0, 'point': None, 'polygon': []}

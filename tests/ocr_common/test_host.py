@@ -47,3 +47,20 @@ import_preparers()
 print(int(ssl._create_default_https_context().verify_mode))
 """
     assert run('python', '-c', script).split()[-1] == str(int(ssl.CERT_REQUIRED))
+
+
+def test_importing_the_plugin_changes_no_result_of_a_stock_model():
+    script = """
+import mmocr.models, torch
+from mmengine.hub import get_config
+from mmengine.registry import init_default_scope
+from mmocr.registry import MODELS
+init_default_scope('mmocr')
+torch.manual_seed(0)
+model = MODELS.build(get_config('mmocr::textrecog/crnn/crnn_mini-vgg_5e_mj.py').model).eval()
+print(model.decoder.forward_test(model.extract_feat(torch.rand(2, 1, 32, 64))).square().sum((1, 2)).tolist())
+"""
+    # Without a compiled mmcv, MMOCR cannot be imported at all unless something stands in for it.
+    bare = 'import ocr_common.host as host; host._stand_in_for_compiled_operators()'
+    without, with_plugin = (run('python', '-c', first + script) for first in (bare, 'import toss, indic_parseq'))
+    assert without.splitlines()[-1] == with_plugin.splitlines()[-1] and without.splitlines()[-1].startswith('[')

@@ -107,3 +107,11 @@ def test_mangos_published_figures(reference_data, tmp_path):
     assert [round(scores[key], 4) for key in ('recall', 'precision', 'hmean')] == [0.7950, 0.8256, 0.8100]
     assert round(score(SpottingPolygonMetric(iou=0.5, ignored_share=0.5), *photos)['hmean'], 4) == 0.0166
     assert round(score(SpottingPointMetric(), *photos)['hmean'], 4) == 0.8120
+
+
+@pytest.mark.parametrize('metric', [SpottingPointMetric, SpottingPolygonMetric])
+@pytest.mark.parametrize('word_spotting', [False, True])
+def test_indic_words_are_compared_in_canonical_form(metric, word_spotting):
+    truths = [('\u095bमीन', box(0)), ('അവന്\u200d', box(200)), ('कील', box(400)), ('पानी', box(600))]
+    predictions = [('ज\u093cमीन', box(0)), ('അവൻ', box(200)), ('काल', box(400)), ('भारत', box(600))]
+    assert score(metric(word_spotting=word_spotting), photo(truths, predictions))['hmean'] == 0.5

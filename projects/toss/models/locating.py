@@ -11,9 +11,9 @@ import shapely
 import torch
 
 from ocr_common.errors import InputError
-from toss.models.aligned_loss import best_candidates, candidate_words, evidence
 from toss.models.alignment import align
-from toss.models.outlines import band_outline
+from toss.models.choosing import choose
+from toss.models.outlines import band_outline, shapes_of
 from toss.models.postprocessor import Word
 from toss.models.spotter import TOSS
 from toss.models.structures import CharacterMap, Spots
@@ -22,11 +22,13 @@ from toss.models.targets import Label, Words
 _LEAST_TEXT_ODDS = 0.02  # for a query's place to be considered
 _READER_CAP = 4.0  # the loss per character from which the reader has nothing to say
 _MAX_OVERLAP = 0.5
+_SURE = 0.3  # the score from which a reading may respell a spoken word
 
 
 class Level(NamedTuple):
     characters: CharacterMap
     spots: Spots
+    found: list[Word]
 
 
 def searchable(text: str, model: TOSS) -> str:
@@ -53,11 +55,10 @@ def _on_chains(model: TOSS, level: Level, words: Words, cased: dict[str, str]) -
         yield Word(text, support, 0, (chain[(len(text) - 1) // 2] + chain[len(text) // 2]) / 2, polygon)
 
 
-def _reading_losses(model: TOSS, level: Level, words: Words) -> tuple[list[Word], np.ndarray]:
-    """What the spotter reads at a level, and the loss per character of each word there: [N, places]."""
-    found = model.postprocessor.level_words(level.spots, _LEAST_TEXT_ODDS)[0]
-    if not found:
-        return [], np.zeros((len(words), 0))
+def _reading_losses(model: TOSS, level: Level, words: Words) -> np.ndarray:
+    """The loss per character of each word at each place that the spotter found: [N, places]."""
+    if not (found := level.found):
+        return np.zeros((len(words), 0))
     log_probs = model.postprocessor.folder(level.spots.reading.log_probs[0, [word.query for word in found]])
     losses = [
         model.reader.text_loss(log_probs, ids.expand(len(found), -1), length.expand(len(found)))
@@ -65,23 +66,27 @@ def _reading_losses(model: TOSS, level: Level, words: Words) -> tuple[list[Word]
     ]
     # CTC gives no loss at all for a word that is too long to fit.
     too_long = words.host_lengths[:, None] > model.max_length
-    return found, np.where(too_long, _READER_CAP, torch.stack(losses).clamp(max=_READER_CAP).cpu().numpy())
+    return np.where(too_long, _READER_CAP, torch.stack(losses).clamp(max=_READER_CAP).cpu().numpy())
 
 
-def _choose(model: TOSS, levels: Sequence[Level], labels: list[Label]) -> list[Label]:
-    if all(len(label.candidates) == 1 for label in labels):
-        return labels
-    words = candidate_words(labels, model.alphabet, levels[0].spots.logits.device)
-    scores = [evidence(level.characters, words, model.postprocessor.folder) for level in levels]
-    return best_candidates(labels, torch.stack(scores).amax(0).tolist())
+def _choose(model: TOSS, levels: Sequence[Level], spoken: Sequence[Sequence[str]], respell: bool) -> list[str]:
+    if all(len(candidates) == 1 for candidates in spoken):
+        return [candidates[0] for candidates in spoken]
+    heard = {text for candidates in spoken for text in candidates}
+    read = {word.text.lower() for level in levels for word in level.found if respell and word.score > _SURE}
+    labels = [Label(0, (text,), caseless=True) for text in sorted(heard | read)]
+    words = Words(labels, model.alphabet, levels[0].spots.logits.device)
+    least = np.hstack([_reading_losses(model, level, words) for level in levels]).min(1, initial=_READER_CAP)
+    losses = {label.candidates[0]: loss for label, loss in zip(words.labels, least)}
+    return [choose(candidates, losses, sorted(read - heard) if len(candidates) > 1 else ()) for candidates in spoken]
 
 
 def _places(model: TOSS, levels: Sequence[Level], words: Words, cased: dict[str, str], sample: Any) -> list[Word]:
     """Every place found for every word, in the photo's pixels, scored by the alignment and the reader together."""
     places = []
     for number, level in enumerate(levels):
-        found, losses = _reading_losses(model, level, words)
-        shapes = shapely.make_valid(np.array([shapely.Polygon(word.polygon) for word in found], object))
+        found, losses = level.found, _reading_losses(model, level, words)
+        shapes = shapes_of([word.polygon for word in found])
         for place, own_losses in zip(_on_chains(model, level, words, cased), losses):
             loss = _READER_CAP
             here = np.flatnonzero(shapely.intersects_xy(shapes, *place.point))
@@ -103,7 +108,7 @@ def _assign(texts: Sequence[str], places: list[Word]) -> list[Word]:
     places.sort(key=lambda place: -place.score * len(place.text) ** 0.1)
     for place in places:
         if waiting[place.text]:
-            shape = shapely.make_valid(shapely.Polygon(place.polygon))
+            (shape,) = shapes_of([place.polygon])
             near = taken[shapely.intersects(taken, shape)]
             if not (shapely.area(shapely.intersection(near, shape)) > _MAX_OVERLAP * shape.area).any():
                 given[waiting[place.text].pop(0)], taken = place, np.append(taken, shape)
@@ -112,9 +117,12 @@ def _assign(texts: Sequence[str], places: list[Word]) -> list[Word]:
     return [given.get(index) or best[text]._replace(score=best[text].score / 4) for index, text in enumerate(texts)]
 
 
-def locate(model: TOSS, image: np.ndarray, candidates: Sequence[Sequence[str]]) -> list[Word | None]:
+def locate(
+    model: TOSS, image: np.ndarray, candidates: Sequence[Sequence[str]], respell: bool = True
+) -> list[Word | None]:
     """For each word's candidates, the one that the BGR photo supports best, with its place and a score in 0..1.
 
+    With `respell`, a word that has several may instead become a like word that the spotter reads.
     None for a word with no character that the model knows.
     """
     batch = model.data_preprocessor({'inputs': [torch.from_numpy(image).permute(2, 0, 1)]})
@@ -128,12 +136,12 @@ def locate(model: TOSS, image: np.ndarray, candidates: Sequence[Sequence[str]]) 
         features, characters = model.extract_feat(images)
         if characters is None:
             raise InputError('Locating needs an alignment-guided model. This one has no character map.')
-        levels.append(Level(characters, model.spot(features, characters)))
+        spots = model.spot(features, characters)
+        levels.append(Level(characters, spots, model.postprocessor.level_words(spots, _LEAST_TEXT_ODDS)[0]))
 
-    ranked = [dict.fromkeys(searched[index]) for index in usable]
-    labels = _choose(model, levels, [Label(0, tuple(filter(None, texts)), caseless=True) for texts in ranked])
-    texts = [label.candidates[0] for label in labels]
-    written = [spellings[index][text] for index, text in zip(usable, texts)]
+    texts = _choose(model, levels, [list(filter(None, dict.fromkeys(searched[index]))) for index in usable], respell)
+    labels = [Label(0, (text,), caseless=True) for text in texts]
+    written = [spellings[index].get(text, text) for index, text in zip(usable, texts)]
     cased = {text: given if len(given) == len(text) else text for text, given in zip(texts, written)}
     places = _places(model, levels, Words(labels, model.alphabet, images.device), cased, batch['data_samples'][0])
     located = {index: place._replace(text=text) for index, text, place in zip(usable, written, _assign(texts, places))}

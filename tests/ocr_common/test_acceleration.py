@@ -1,0 +1,44 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+
+from helpers import board
+from indic_parseq import PARSeqInferencer
+from indic_parseq.datasets import SyntheticWordDataset
+from ocr_common.int8 import Int8Conv, has_int8
+from toss import TOSSInferencer
+from toss.datasets import SyntheticPageDataset
+
+
+def test_the_recognisers_fast_path_reads_as_float32_does():
+    crops = [word['img'] for word in SyntheticWordDataset(length=88, test_mode=True, difficulty=0.6).drawn('')]
+    reader = PARSeqInferencer()
+    fast, reader.model.precision = reader(crops), 'float32'
+    exact = reader(crops)
+    assert sum(a['text'] != b['text'] for a, b in zip(fast, exact)) <= 1
+    assert np.mean([abs(a['score'] - b['score']) for a, b in zip(fast, exact)]) < 0.01
+
+
+def test_the_spotters_fast_path_finds_what_float32_does():
+    pages = [page['img'] for page in SyntheticPageDataset(length=5, test_mode=True, size=(256, 192)).drawn('')]
+    spotter = TOSSInferencer(reread=False, threshold=0.2)
+    fast, spotter.model.precision = spotter(pages), 'float32'
+    sure = 0
+    for one, other in [*zip(fast, exact := spotter(pages)), *zip(exact, fast)]:
+        texts = {word['text'].lower() for word in one['words'] if word['score'] > 0.6}
+        assert texts <= {word['text'].lower() for word in other['words']}
+        sure += len(texts)
+    assert sure > 30
+
+
+@pytest.mark.skipif(not has_int8(), reason='The processor has no VNNI')
+def test_the_fast_copies_follow_the_weights_and_stay_out_of_checkpoints():
+    spotter, photo = TOSSInferencer(device='cpu', reread=False), board('GARDEN')
+    keys = list(spotter.model.state_dict())
+    assert spotter(photo)[0]['words'] and list(copy.deepcopy(spotter.model).state_dict()) == keys
+    with torch.no_grad():
+        assert isinstance(spotter.model.parts()['backbone'].merge, Int8Conv)
+        spotter.model.backbone.merge[0].weight.zero_()
+    assert spotter(photo)[0]['words'] == []
