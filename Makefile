@@ -4,7 +4,7 @@ BIN := .venv/bin
 export REFERENCE_DATA ?= ../shared/data
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-slow install browser
+.PHONY: demo test test-slow test-installs install browser
 
 install: $(INSTALLED)
 
@@ -18,8 +18,9 @@ $(INSTALLED): setup.cfg
 
 demo: $(INSTALLED)
 	$(BIN)/toss spot examples/sign.jpg --draw work_dirs/demo
+	$(BIN)/toss spot --indic examples/signboard.jpg --draw work_dirs/demo
 	$(BIN)/indic-parseq read examples/words
-	@echo 'The picture is in work_dirs/demo.'
+	@echo 'The pictures are in work_dirs/demo.'
 
 # The annotation page is tested in a real Chromium: the one on PATH, Debian's, or else Playwright's own.
 browser: $(INSTALLED)
@@ -35,3 +36,7 @@ test: browser
 
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -m slow
+
+test-installs:
+	tools/check_installs.sh git
+	tools/check_installs.sh older

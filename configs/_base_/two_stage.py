@@ -3,9 +3,5 @@ _base_ = ['toss_guided.py']
 
 spotter = dict(_base_.model)
 model = dict(
-    _delete_=True,
-    type='TwoStageSpotter',
-    spotter=spotter,
-    recognizer=dict(type='PARSeqModelFile', language='english'),
-    indic=False,
+    _delete_=True, type='TwoStageSpotter', spotter=spotter, recognizer=dict(type='PARSeqModelFile', language='english')
 )

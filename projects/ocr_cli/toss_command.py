@@ -65,6 +65,7 @@ def main() -> None:
 @shared.device_option
 @draw_option
 @click.option('--indic', is_flag=True, help='Read the ten Indian languages as well as English.')
+@click.option('--thorough', is_flag=True, help='Read more words, more slowly. --indic always does.')
 @click.option(
     '--reread/--no-reread',
     default=None,
@@ -187,6 +188,7 @@ def convert(**options: Any) -> None:
 @click.option(
     '--size', type=(click.IntRange(64, 4096),) * 2, default=(448, 448), show_default=True, help='Width and height.'
 )
+@click.option('--language', 'languages', multiple=True, default=['english'], show_default=True, help='May be repeated.')
 @shared.difficulty_option
 @shared.fonts_option
 @shared.backgrounds_option

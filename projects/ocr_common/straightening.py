@@ -7,15 +7,20 @@ import numpy as np
 
 from ocr_common.images import cut_out
 
-_HEIGHT = 48  # pixels; the recognisers shrink crops to 32
 _LONGEST = 16  # heights
 
 
-def _resampled(line: np.ndarray, count: int) -> np.ndarray:
-    """[K, 2] -> `count` points at equal distances along it."""
+def _along(line: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The points [N, 2] at those shares of the way along a line [K, 2]."""
     travelled = np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
-    stops = (np.arange(count) + 0.5) * travelled[-1] / count
-    return np.stack([np.interp(stops, travelled, line[:, axis]) for axis in (0, 1)], -1)
+    return np.stack([np.interp(shares * travelled[-1], travelled, line[:, axis]) for axis in (0, 1)], -1)
+
+
+def part_of(band: np.ndarray, left: float, top: float, right: float, bottom: float) -> np.ndarray:
+    """The band that is a box in its straightened strip. The box's sides are shares of the strip's."""
+    shares = np.linspace(left, right, len(band) // 2)
+    upper, lower = _along(band[: len(shares)], shares), _along(band[len(shares) :][::-1], shares)
+    return np.concatenate([upper + top * (lower - upper), (upper + bottom * (lower - upper))[::-1]])
 
 
 def widened(polygon: Any, along: float, across: float) -> np.ndarray:
@@ -32,7 +37,7 @@ def widened(polygon: Any, along: float, across: float) -> np.ndarray:
     return np.concatenate([top, bottom[::-1]])
 
 
-def straighten(photo: np.ndarray, polygon: Any) -> np.ndarray:
+def straighten(photo: np.ndarray, polygon: Any, most_rows: int = 48) -> np.ndarray:
     """The polygon is a band: its top from the word's start, then its bottom back. Any other gives its bounding box."""
     points = np.reshape(polygon, (-1, 2)).astype(np.float32)
     if len(points) % 2 or len(points) < 4:
@@ -41,10 +46,12 @@ def straighten(photo: np.ndarray, polygon: Any) -> np.ndarray:
     height = max(float(np.hypot(*(bottom - top).T).mean()), 1.0)
     length = float(np.hypot(*np.diff(top + bottom, axis=0).T).sum()) / 2
     # Sampling at twice the size and then halving keeps large words from aliasing.
-    oversampling = 2 if height > 1.5 * _HEIGHT else 1
-    rows = max(8, min(round(height), _HEIGHT))
+    oversampling = 2 if height > 1.5 * most_rows else 1
+    rows = max(8, min(round(height), most_rows))
     columns = int(np.clip(round(rows * length / height), 4, _LONGEST * rows))
-    top, bottom = (_resampled(line, columns * oversampling) for line in (top, bottom))
+    top, bottom = (
+        _along(line, (np.arange(columns * oversampling) + 0.5) / (columns * oversampling)) for line in (top, bottom)
+    )
     shares = (np.arange(rows * oversampling)[:, None, None] + 0.5) / (rows * oversampling)
     places = (top + shares * (bottom - top) - 0.5).astype(np.float32)
     # OpenCV remaps only images of under 32,768 pixels a side.

@@ -10,9 +10,9 @@ from ocr_common.errors import InputError
 from ocr_common.inference import Inferencer, Loaded, Record
 from ocr_common.model_file import load_model
 from toss.evaluation.lexicon import Lexicon
-from toss.models import TOSS, SyllableAlphabet, TwoStageSpotter
+from toss.models import TOSS, TwoStageSpotter
 from toss.models.postprocessor import Word, words_of
-from toss.models.syllables import is_stand_in
+from toss.models.syllables import stands_in
 from toss.models.two_stage import parseq_model_file
 
 
@@ -25,7 +25,8 @@ class TOSSInferencer(Inferencer):
     """Gives {'image': ..., 'words': [{'text', 'score', 'point', 'polygon'}, ...]}, the surest word first.
 
     `model` is a model file. With `reread`, PARSeq reads each word again: the bundled one, or the model file
-    `recognizer`. That is the default unless only a `model` is given. `indic` reads the Indian languages too.
+    `recognizer`. That is the default unless only a `model` is given. `thorough` reads more words, more slowly.
+    `indic` reads the Indian languages too, thoroughly.
     With a `lexicon` file, each word becomes its nearest entry, or is dropped if none is near.
     """
 
@@ -41,25 +42,26 @@ class TOSSInferencer(Inferencer):
         indic: bool = False,
         recognizer: str | Path | None = None,
         reread: bool | None = None,
+        thorough: bool = False,
     ) -> None:
         self.lexicon = Lexicon(lexicon) if lexicon else None
-        if reread is False and (indic or recognizer):
-            raise InputError('Indic words, and a recogniser, need the words to be read again.')
-        spotter = load_model(model or (TOSS.indic_file if indic else None), TOSS)
-        whole: Any = spotter
-        if (bool(indic or recognizer) or not model) if reread is None else reread:
+        needs_recogniser = bool(indic or thorough or recognizer)
+        if reread is False and needs_recogniser:
+            raise InputError('Indic or thorough reading, and a recogniser, need the words to be read again.')
+        whole: Any = load_model(model or (TOSS.indic_file if indic else None), TOSS)
+        if (needs_recogniser or not model) if reread is None else reread:
             reader = parseq_model_file(recognizer, None if indic or recognizer else 'english')
-            whole = TwoStageSpotter(spotter, reader, indic=bool(indic or recognizer))
-        if threshold is not None:
-            (spotter.postprocessor if whole is spotter else whole).threshold = threshold
-        self.hides_stand_ins = whole is spotter and isinstance(spotter.alphabet, SyllableAlphabet)
+            whole = TwoStageSpotter(whole, reader, threshold=threshold, thorough=thorough, indic=indic)
+        elif threshold is not None:
+            whole.postprocessor.threshold = threshold
         super().__init__(whole, device, batch_size)
 
     def describe(self, batch: Sequence[Loaded]) -> list[Record]:
         records = []
         for sample in self.predict(batch):
             found = words_of(sample.pred_instances)
-            found = [word for word in found if not (self.hides_stand_ins and is_stand_in(word.text))]
+            if isinstance(self.model, TOSS):
+                found = [word for word in found if not stands_in(word.text, self.model.alphabet)]
             if self.lexicon:
                 entries = self.lexicon.nearest([word.text for word in found])
                 found = [word._replace(text=entry) for word, entry in zip(found, entries) if entry is not None]

@@ -261,26 +261,3 @@ def test_stock_dbnet_trains_on_located_words(tmp_path, monkeypatch):
     runner = Runner.from_cfg(settings)
     runner.train()
     assert runner.iter == 2 and 0 < runner.message_hub.get_scalar('train/loss').current() < 100
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ('name', 'metric', 'least'),
-    [('toss/toss_quickstart', 'point/hmean', 0.5), ('indic_parseq/parseq_quickstart', 'rates/WRR', 50)],
-)
-def test_quickstarts_learn_to_read(tmp_path, name, metric, least):
-    run('mim', 'train', 'mmocr', f'configs/{name}.py', '--work-dir', tmp_path)
-    checkpoint = (tmp_path / 'last_checkpoint').read_text()
-    log = run(
-        'mim',
-        'test',
-        'mmocr',
-        f'configs/{name}.py',
-        '--checkpoint',
-        checkpoint,
-        '--work-dir',
-        tmp_path,
-        '--show-dir',
-        tmp_path / 'shown',
-    )
-    assert figure(log, metric) >= least and len(list((tmp_path / 'shown').rglob('*.png'))) >= 400

@@ -21,10 +21,16 @@ def is_archive(path: Path) -> bool:
     return path.name.lower().endswith(_SUFFIXES) and path.is_file()
 
 
-def _members(archive: Path) -> Iterator[tuple[str, int, Any]]:
+def _check_size(archive: Path, size: int, budget: int) -> None:
+    if size > budget:
+        raise InputError(f'{archive} unpacks to more than {MAX_UNPACKED_BYTES // 10**9} GB.')
+
+
+def _members(archive: Path, budget: int) -> Iterator[tuple[str, int, Any]]:
     """Plain files only: a link could point outside the target."""
     if archive.suffix.lower() == '.zip':
         with zipfile.ZipFile(archive) as zipped:
+            _check_size(archive, sum(member.file_size for member in zipped.infolist()), budget)
             yield from ((i.filename, i.file_size, zipped.open(i)) for i in zipped.infolist() if not i.is_dir())
     else:
         with tarfile.open(archive, 'r|*') as tar:
@@ -36,12 +42,12 @@ def _unpack(archive: Path, target: Path, budget: int, nesting: int) -> int:
     name = archive.name[: -len(next(suffix for suffix in _SUFFIXES if archive.name.lower().endswith(suffix)))]
     inner = []
     try:
-        for member, size, content in progress(_members(archive), f'Unpacking {archive.name}'):
+        for member, size, content in progress(_members(archive, budget), f'Unpacking {archive.name}'):
             parts = PurePosixPath(member.replace('\\', '/')).parts
             if not parts or parts[0].startswith('/') or '..' in parts or ':' in parts[0]:
                 raise InputError(f'{archive} holds {member}, which would be written outside its folder.')
-            if (budget := budget - size) < 0:
-                raise InputError(f'{archive} unpacks to more than {MAX_UNPACKED_BYTES // 10**9} GB.')
+            _check_size(archive, size, budget)
+            budget -= size
             # An archive's name may be all that gives its language or split.
             path = target.joinpath(*parts) if parts[0] == name else target.joinpath(name, *parts)
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -30,6 +30,7 @@ class PageStyle:
     text_size: Sequence[float] = (12, 72)  # pixels to the em
     max_length: int = 16  # of 3 or less, words are random characters
     difficulty: float = 1.0  # clutter, effects, turns and curves, from 0 to 1
+    blur: float = 1.0  # the widest defocus at full difficulty, in pixels
     blank: float = 0.04  # the share of pages with no words
     photos: Sequence[Path] = field(default_factory=list)
 
@@ -193,4 +194,5 @@ class PagePainter:
                         (text, polygon + np.array([left, top])) for text, polygon in zip(block.texts, block.polygons)
                     ]
                     break
-        return photograph(page, rng, 0.3 + 0.7 * difficulty, blur=0.6 + 0.4 * difficulty), [] if blank else words
+        page = photograph(page, rng, 0.3 + 0.7 * difficulty, self.style.blur * (0.6 + 0.4 * difficulty))
+        return page, [] if blank else words

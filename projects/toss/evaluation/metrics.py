@@ -57,8 +57,8 @@ class SpottingMetric(BaseMetric):
     """Scores the words that the model returns, and also their best part by score (`best_hmean`).
 
     `lexicon` is a file or, if `lexicon_kind` is strong, a pattern in which {stem} is the photo's name.
-    `pair_list` likewise. If the lexicon is `optional` and missing, the metric gives a warning and no figures.
-    `lexicons` names optional ones under `lexicon_root` by their kind, for further figures such as `point_weak/hmean`.
+    `pair_list` likewise. `lexicons` names further ones under `lexicon_root` by their kind, for figures such as
+    `point_weak/hmean`. One of those that is missing gives a warning.
     """
 
     name: str
@@ -70,7 +70,6 @@ class SpottingMetric(BaseMetric):
         lexicon_kind: str = 'full',
         pair_list: str | None = None,
         word_spotting: bool = False,
-        optional: bool = False,
         prefix: str | None = None,
         collect_device: str = 'cpu',
         lexicons: Mapping[str, str] | None = None,
@@ -82,7 +81,7 @@ class SpottingMetric(BaseMetric):
         self.source = _Source(lexicon, lexicon_kind, pair_list) if lexicon else None
         self.further = [_Source(str(Path(lexicon_root, file)), kind) for kind, file in (lexicons or {}).items()]
         self.word_spotting = word_spotting
-        if self.source and not self.source.exists() and not optional:
+        if self.source and not self.source.exists():
             raise InputError(f'There is no lexicon {lexicon}.')
 
     def judge(self, truths: Sequence[Truth], predictions: Sequence[Prediction]) -> list[Verdict]:

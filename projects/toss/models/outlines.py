@@ -25,28 +25,43 @@ def _advance(character: str) -> float:
     return 0.85 if character in _WIDE else 0.64 if character.isupper() else 0.54
 
 
-def band_outline(path: np.ndarray, slots: np.ndarray, text: str) -> np.ndarray:
-    """Around a centre line [S, 2] on which `text` was read at `slots`: the top from the left, then the bottom."""
-    travelled = np.concatenate([[0], np.hypot(*np.diff(path, axis=0).T).cumsum()])
-    first, last = np.interp(slots[[0, -1]], np.arange(len(path)), travelled)
-    advances = [_advance(character) for character in text]
-    em = (last - first) / (sum(advances) - (advances[0] + advances[-1]) / 2) if len(text) > 1 else _LONE_EM
-    em = max(em, 4.0)
-    stops = np.linspace(first - em * advances[0] / 2, last + em * advances[-1] / 2, _KNOTS)
-    # A parabola smooths the steps of the feature grid, and continues past the line's ends.
-    inside = (travelled >= stops[0]) & (travelled <= stops[-1])
+def _travelled(path: np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.hypot(*np.diff(path, axis=0).T).cumsum()])
+
+
+def _band(path: np.ndarray, start: float, stop: float, above: float, below: float, degree: int) -> np.ndarray:
+    """Between two distances along a centre line [S, 2]: the top from the left, then the bottom back."""
+    travelled, stops = _travelled(path), np.linspace(start, stop, _KNOTS)
+    # A polynomial smooths the steps of the feature grid, and continues past the line's ends.
+    inside = (travelled >= start) & (travelled <= stop)
     inside = inside if inside.sum() > 3 else np.ones_like(inside)
-    degree = 1 if len(text) < 4 else 2 if len(text) < 7 else 3
-    middle, span = (stops[0] + stops[-1]) / 2, stops[-1] - stops[0]
+    middle, span = (start + stop) / 2, stop - start
     fit = np.linalg.lstsq(np.vander((travelled[inside] - middle) / span, degree + 1), path[inside], rcond=None)[0]
     line = np.vander((stops - middle) / span, degree + 1) @ fit
     tangent = np.gradient(line, axis=0)
     up = tangent[:, ::-1] * (1, -1) / (np.hypot(*tangent.T)[:, None] + 1e-6)
+    return np.concatenate([line + up * above, (line - up * below)[::-1]])
+
+
+def band_outline(path: np.ndarray, slots: np.ndarray, text: str) -> np.ndarray:
+    """Around a centre line [S, 2] on which `text` was read at `slots`."""
+    first, last = np.interp(slots[[0, -1]], np.arange(len(path)), _travelled(path))
+    advances = [_advance(character) for character in text]
+    em = (last - first) / (sum(advances) - (advances[0] + advances[-1]) / 2) if len(text) > 1 else _LONE_EM
+    em = max(em, 4.0)
     above = 0.34 if _SHORT.issuperset(text) else 0.48
     below = 0.56 if _DESCENDING.intersection(text) else 0.42
     if not text.isascii():  # signs stand above and below the letters
         above = below = 0.55
-    return np.concatenate([line + up * em * above, (line - up * em * below)[::-1]])
+    degree = 1 if len(text) < 4 else 2 if len(text) < 7 else 3
+    return _band(path, first - em * advances[0] / 2, last + em * advances[-1] / 2, em * above, em * below, degree)
+
+
+def unread_outline(path: np.ndarray, height: float) -> np.ndarray:
+    """Around a centre line [S, 2] whose word was not read. The line runs a little past the word's outer letters."""
+    length = _travelled(path)[-1]
+    spare = 0.09 * length - height / 4
+    return _band(path, spare, length - spare, height / 2, height / 2, 1 if length < 4 * height else 2)
 
 
 def area_outline(points: np.ndarray, stride: float) -> np.ndarray:

@@ -48,19 +48,24 @@ def words_of(instances: InstanceData) -> list[Word]:
     return list(map(Word, *columns))
 
 
+def overlapping(words: Sequence[Word], max_overlap: float) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of the pairs that share more than `max_overlap` of the smaller, the lower index first."""
+    shapes = shapes_of([word.polygon for word in words])
+    first, second = shapely.STRtree(shapes).query(shapes, 'intersects').reshape(2, -1)
+    first, second = first[first < second], second[first < second]
+    shared, areas = shapely.area(shapely.intersection(shapes[first], shapes[second])), shapely.area(shapes)
+    clash = shared > max_overlap * np.minimum(areas[first], areas[second])
+    return first[clash], second[clash]
+
+
 def suppress(words: Sequence[Word], max_overlap: float) -> list[Word]:
     """One of each group of overlapping words, the surest first.
 
     A fine level may read part of a word that a coarse one reads whole, so length counts beside the score.
     """
     words = sorted(words, key=lambda word: -word.score * len(word.text) ** 0.6)
-    shapes = shapes_of([word.polygon for word in words])
-    better, worse = shapely.STRtree(shapes).query(shapes, 'intersects').reshape(2, -1)
-    better, worse = better[better < worse], worse[better < worse]
-    shared, areas = shapely.area(shapely.intersection(shapes[better], shapes[worse])), shapely.area(shapes)
-    clash = shared > max_overlap * np.minimum(areas[better], areas[worse])
     dropped = set()
-    for winner, loser in sorted(zip(better[clash], worse[clash])):
+    for winner, loser in sorted(zip(*overlapping(words, max_overlap))):
         if winner not in dropped:
             dropped.add(loser)
     return sorted((word for index, word in enumerate(words) if index not in dropped), key=lambda word: -word.score)
@@ -119,8 +124,8 @@ class TOSSPostprocessor(nn.Module):
             words[owner].append(Word(canonical(text), float(score), float(text_score), centre, polygon, number))
         return words
 
-    def forward(self, levels: Sequence[Spots], samples: Sequence[Any], threshold: float | None = None) -> Sequence[Any]:
-        by_level = [self.level_words(spots, self.threshold if threshold is None else threshold) for spots in levels]
+    def forward(self, levels: Sequence[Spots], samples: Sequence[Any]) -> Sequence[Any]:
+        by_level = [self.level_words(spots, self.threshold) for spots in levels]
         for index, sample in enumerate(samples):
             words = [word.in_photo(sample, level) for level, found in enumerate(by_level) for word in found[index]]
             sample.pred_instances = as_instances(suppress([word for word in words if word.text], self.max_overlap))

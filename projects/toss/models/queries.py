@@ -62,8 +62,8 @@ class HeatMapQueries(nn.Module):
             count: Any = (peaks.sigmoid() > self.min_heat).sum(1).max().clamp(1, self.count)
         else:
             count = max(1, min(wanted, self.count, peaks.shape[1]))
-        cells = peaks.topk(count).indices
+        highest, cells = peaks.topk(count)
         anchors = cell_centres(heat.shape[2], heat.shape[3], self.stride, heat.device)[cells]
         content = gather_tokens(tokens.flatten(2).transpose(1, 2), cells).float()
         identity = self.embedding + position_code(anchors, len(self.embedding))
-        return Queries(tokens, content, identity, anchors, heat.flatten(1))
+        return Queries(tokens, content, identity, anchors, heat.flatten(1), highest)

@@ -172,12 +172,10 @@ class TOSS(AlphabetModel, Accelerated, BaseModel):
         with full_precision(images.device):
             return {'loss_align': map_loss} | criterion.query_losses(spots, words, alignment)
 
-    def predict(
-        self, levels: Sequence[Tensor], data_samples: Sequence[Any], threshold: float | None = None
-    ) -> Sequence[Any]:
+    def predict(self, levels: Sequence[Tensor], data_samples: Sequence[Any]) -> Sequence[Any]:
         spots = [self.spot(*self.extract_feat(images, rates=False)) for images in levels]
         with full_precision(levels[0].device):
-            return self.postprocessor(spots, data_samples, threshold)
+            return self.postprocessor(spots, data_samples)
 
     def forward(self, inputs: Any, data_samples: Any = None, mode: str = 'tensor') -> Any:
         """`inputs` come from the data preprocessor: one batch, or for `predict` one for each level."""

@@ -23,6 +23,7 @@ class Queries(NamedTuple):
     identity: Tensor  # [B, Q, D], the text queries Q
     anchors: Tensor | None = None  # [B, Q, 2]
     heat: Tensor | None = None  # [B, L], logits of a word's middle
+    peaks: Tensor | None = None  # [B, Q], the heat at the anchors
 
 
 class AttentionMap(NamedTuple):

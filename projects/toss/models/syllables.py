@@ -25,12 +25,13 @@ def step_kinds(text: str, alphabet: Alphabet) -> list[int]:
     if text.isascii():
         return [ONWARDS] * len(text)
     if isinstance(alphabet, SyllableAlphabet):
-        return [EVENLY if is_stand_in(character) else ONWARDS for character in text]
+        return [EVENLY if stands_in(character, alphabet) else ONWARDS for character in text]
     return [AROUND if place else ONWARDS for syllable in _SYLLABLE.findall(text) for place in range(len(syllable))]
 
 
-def is_stand_in(text: str) -> bool:
-    return any(character in text for character in STAND_INS.values())
+def stands_in(text: str, alphabet: Alphabet) -> bool:
+    """Whether a model's text only stands for an Indic word, and so is not for a user to see."""
+    return isinstance(alphabet, SyllableAlphabet) and any(character in text for character in STAND_INS.values())
 
 
 @TASK_UTILS.register_module()

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+import shapely
+
+from helpers import board
+from toss.models.ink import fitted
+from toss.models.postprocessor import Word
+from toss.models.voting import elect, vote
+
+
+def box(left, top, right, bottom):
+    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
+
+
+def reading(text, odds, left=0, right=100):
+    return vote(Word(text, 0, odds, np.array([(left + right) / 2, 10]), box(left, 0, right, 20)), 0.5)
+
+
+def test_agreeing_readings_outvote_a_surer_one_but_only_where_they_overlap():
+    rivals = [reading('CAFF', 0.9), reading('cafe', 0.7), reading('Cafe', 0.8, 5, 105)]
+    assert [word.text for word in elect(rivals, 0.4)] == ['Cafe']
+    apart = [*rivals[:2], reading('Cafe', 0.8, 300, 400)]
+    assert [word.text for word in elect(apart, 0.4)] == ['CAFF', 'Cafe']
+    assert elect([], 0.4) == []
+
+
+def test_a_whole_word_beats_a_surer_part_of_it():
+    (word,) = elect([reading('GAR', 1, 0, 50), reading('GARDEN', 0.9)], 0.4)
+    assert word.text == 'GARDEN' and 0 < word.score < 1
+
+
+@pytest.mark.parametrize('guess', [box(50, 38, 190, 60), box(25, 22, 215, 80)])
+def test_an_outline_is_fitted_to_its_words_ink(guess):
+    photo = board('GARDEN')
+    rows, columns = np.nonzero(photo[..., 2] > 128)
+    ink, snug = shapely.box(columns.min(), rows.min(), columns.max(), rows.max()), shapely.Polygon(fitted(photo, guess))
+    assert ink.intersection(snug).area > 0.85 * ink.union(snug).area
+    assert fitted(np.full_like(photo, 90), guess) is None
