@@ -58,13 +58,14 @@ def main() -> None:
 @click.argument('out', type=FOLDER)
 @click.option('--count', default=200, show_default=True)
 @click.option('--style', 'styles', multiple=True, default=STYLES, type=click.Choice(STYLES))
-def spoken(annotations: Path, out: Path, count: int, styles: Sequence[str]) -> None:
+@click.option('--whisper', help='Another model than the default.')
+def spoken(annotations: Path, out: Path, count: int, styles: Sequence[str], whisper: str | None) -> None:
     """Labels that are already in OUT are scored again, not made again."""
     photos = photos_to_label(annotations, count)
     total = sum(map(len, photos.values()))
     click.echo(f'{total} words in {len(photos)} photos')
     for style in ('typed', *styles):
-        transcriber, correct, among = None if style == 'typed' else Transcriber(style), 0, 0
+        transcriber, correct, among = None if style == 'typed' else Transcriber(style, whisper), 0, 0
         for number, (source, truths) in enumerate(progress(photos.items(), style)):
             photo = out / style / source.name
             if not photo.exists():
