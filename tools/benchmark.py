@@ -83,7 +83,8 @@ def spot() -> None:
 
 @section
 def read() -> None:
-    crops, labels = (3 * column for column in test_split('bengali_words'))
+    crops, labels = test_split('bengali_words')
+    crops, labels = 3 * crops, 3 * labels
     ours = PARSeqInferencer()
     systems: dict[str, Callable[[Sequence[Path]], list[str]]] = {
         'PARSeqInferencer': lambda paths: [record['text'] for record in ours(paths)],

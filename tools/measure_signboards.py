@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -58,8 +59,8 @@ def synthetic(
     """Signboards of held-out words, in FONTS alone. Tesseract is told the languages, and gets its best threshold."""
     spotter = TOSSInferencer(files['model'], recognizer=files['recognizer'], indic=True)
     languages = [language for language in peers.TESSERACT_NAMES if language != 'english']
-    style = {'size': (640, 480), 'words': (6, 14), 'text_size': (18, 80), 'backgrounds': str(backgrounds)}
-    ours, theirs = [], []
+    style: dict[str, Any] = {'size': (640, 480), 'words': (6, 14), 'text_size': (18, 80), 'backgrounds': str(backgrounds)}
+    ours, theirs = list[Any](), list[Any]()
     for number, language in enumerate(progress(languages, 'Languages')):
         pages = SyntheticPageDataset(
             (), count // len(languages), 100 * seed + number, True, [language], str(fonts), False, **style

@@ -106,7 +106,7 @@ def untrained_recognisers(length: int, device: torch.device) -> dict[str, tuple[
     ours.init_weights()
     theirs = parseq(pretrained=False, pretrained_backbone=False, max_length=length).to(device).eval()
     ours.decoder.network.head.bias.data[0] = theirs.head.bias.data[theirs.vocab_size] = -100
-    systems = {'PARSeq-S': (predicting(ours), (3, 32, 128)), "docTR's PARSeq-S": (theirs, (3, 32, 128))}
+    systems: dict[str, Any] = {'PARSeq-S': (predicting(ours), (3, 32, 128)), "docTR's PARSeq-S": (theirs, (3, 32, 128))}
     for name, config, shape in (
         ("MMOCR's CRNN", 'crnn/crnn_mini-vgg_5e_mj.py', (1, 32, 128)),
         ("MMOCR's ABINet", 'abinet/abinet_20e_st-an_mj.py', (3, 32, 128)),

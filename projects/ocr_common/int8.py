@@ -116,8 +116,8 @@ class Int8Norm(nn.Module):
     def __init__(self, norm: nn.LayerNorm, following: Iterable[nn.Linear]) -> None:
         super().__init__()
         for layer in following:
-            layer.bias += layer.weight @ norm.bias
-            layer.weight *= norm.weight
+            layer.bias.add_(layer.weight @ norm.bias)
+            layer.weight.mul_(norm.weight)
         self.scale = torch.full_like(norm.weight, 1 / self.gives.step)
         self.shift, self.eps = torch.full_like(norm.bias, self.gives.zero + 0.5), norm.eps
 

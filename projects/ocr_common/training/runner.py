@@ -17,6 +17,9 @@ from ocr_common.weights import last_checkpoint
 class DependableRunner(Runner):
     """MMOCR's `train.py` and `test.py` use it where a config sets `runner_type`."""
 
+    _resume: bool
+    _load_from: str | None
+
     def setup_env(self, env_cfg: dict[str, Any]) -> None:
         if self.distributed and get_device() == 'cpu' and not is_distributed():  # MMEngine would ask for a GPU
             torch.distributed.init_process_group('gloo')

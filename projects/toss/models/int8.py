@@ -14,7 +14,7 @@ class Int8ResidualBlock(nn.Module):
         super().__init__()
         convs = [conv for name in ('conv1', 'conv2', 'conv3') if (conv := getattr(block, name, None))]
         between = [*(ranges.inputs[conv] for conv in convs), ranges.outputs[block]]
-        *first, self.last = (Int8Conv(conv, *between[i : i + 2], 'relu') for i, conv in enumerate(convs))
+        *first, self.last = (Int8Conv(conv, between[i], between[i + 1], 'relu') for i, conv in enumerate(convs))
         self.first, self.shortcut_range = nn.Sequential(*first), between[0]
         self.shortcut: nn.Module = nn.Identity()
         if block.downsample is not None:

@@ -15,6 +15,7 @@ from toss.voice.whisper import Whisper
 
 DEFAULT_MODEL = 'openai/whisper-base'
 _GUESSES = 5
+_LEAD_IN = round(0.6 * RATE)  # of silence, after which a lone word is heard a little better
 _WAKE_WORD = 'computer'
 
 
@@ -51,7 +52,10 @@ class Transcriber:
 
     def hear(self, utterance: np.ndarray) -> list[SpokenWord] | str:
         """The words in 16 kHz samples, or the command."""
-        guesses = self.whisper.guess(utterance, self._prompt, 1 if self._trie else _GUESSES, self._trie)
+        if self._trie:
+            guesses = self.whisper.guess(utterance, self._prompt, 1, self._trie)
+        else:
+            guesses = self.whisper.guess(np.pad(utterance, (_LEAD_IN, 0)), self._prompt, _GUESSES)
         for wake_word, *rest in filter(None, map(styles.plain_words, guesses)):
             # Near misses count, since "computer except" must not become a label.
             if wake_word == _WAKE_WORD and (near := get_close_matches(''.join(rest), self.commands, 1, 0.65)):

@@ -83,6 +83,7 @@ class Whisper:
             decoder_input_ids=torch.tensor([start], device=self.network.device),
             num_beams=count,
             num_return_sequences=count,
+            length_penalty=0,  # a mean over tokens would favour made-up words, which have more
             max_new_tokens=round(_TOKENS_PER_SECOND * len(samples) / RATE) + _SPARE_TOKENS,
             begin_suppress_tokens=[self._end],
             suppress_tokens=None if trie else self._non_speech,
