@@ -22,7 +22,7 @@ def blocks(page, language):
     return re.findall(rf'^```{language}\n(.*?)^```', PAGES[page].read_text('utf-8'), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize(('page', 'expected'), [('pipelines', ['GARDEN', 'चेन्नई']), ('reading', ['GARDEN', 'भारत'])])
+@pytest.mark.parametrize(('page', 'expected'), [('pipelines', ['GARDEN', 'चेन्नई']), ('reading', ['GARDEN', 'स्वागत'])])
 def test_the_python_examples_read_the_sample_pictures(page, expected):
     command = [sys.executable, '-X', 'utf8', '-c', '\n'.join(blocks(page, 'python'))]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding='utf-8')

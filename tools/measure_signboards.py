@@ -59,7 +59,12 @@ def synthetic(
     """Signboards of held-out words, in FONTS alone. Tesseract is told the languages, and gets its best threshold."""
     spotter = TOSSInferencer(files['model'], recognizer=files['recognizer'], indic=True)
     languages = [language for language in peers.TESSERACT_NAMES if language != 'english']
-    style: dict[str, Any] = {'size': (640, 480), 'words': (6, 14), 'text_size': (18, 80), 'backgrounds': str(backgrounds)}
+    style: dict[str, Any] = {
+        'size': (640, 480),
+        'words': (6, 14),
+        'text_size': (18, 80),
+        'backgrounds': str(backgrounds),
+    }
     ours, theirs = list[Any](), list[Any]()
     for number, language in enumerate(progress(languages, 'Languages')):
         pages = SyntheticPageDataset(

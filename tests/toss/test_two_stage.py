@@ -43,6 +43,16 @@ def test_every_script_is_found_and_read(tmp_path):
     assert texts(first) + texts(second) == WORDS
 
 
+def test_the_demos_signboard_is_read():
+    (record,) = TOSSInferencer(indic=True)(ROOT / 'examples' / 'signboard.jpg')
+    assert {'சென்னை', 'चेन्नई', 'CHENNAI', 'স্বাগতম'} <= set(texts(record))
+
+
+def test_thorough_reading_gives_each_word_once_and_none_on_a_blank_wall():
+    found = TOSSInferencer(thorough=True, batch_size=2)([board('GARDEN', 'OPEN', 'OPEN'), board(' ')])
+    assert list(map(texts, found)) == [['GARDEN', 'OPEN', 'OPEN'], []]
+
+
 def test_stand_ins_never_reach_a_user():
     photo = board('भारत', 'GARDEN')
     assert texts(TOSSInferencer(TOSS.indic_file)(photo)[0]) == ['GARDEN']
@@ -65,7 +75,7 @@ def test_a_stock_recogniser_reads_the_regions(crnn):
     grey = {'type': 'LoadImageFromNDArray', 'color_type': 'grayscale'}
     pipeline = [grey, *(step for step in settings.test_pipeline[1:] if step['type'] != 'LoadOCRAnnotations')]
     stock = {'recognizer': settings.model, 'recognizer_weights': weights, 'recognizer_pipeline': pipeline}
-    model = MODELS.build(config('toss/two_stage_indic').model | stock).eval()
+    model = MODELS.build({**config('toss/two_stage_indic').model, **stock}).eval()
     load_checkpoint(model, str(TOSS.indic_file), strict=True)
     with torch.no_grad():
         (sample,) = model.test_step({'inputs': [torch.from_numpy(board('भारत', 'বাংলা')).permute(2, 0, 1)]})
@@ -94,12 +104,14 @@ def test_a_spotter_learns_to_spell_words_whose_signs_are_drawn_out_of_order():
     photos = [board(text, size=28)[16:80, 16:144] for text in labels]
     samples = [PackTranscriptions()({'img': p, 'instances': [{'text': text}]}) for p, text in zip(photos, labels)]
     optimiser = torch.optim.AdamW(model.parameters(), 2e-3)
-    for step in range(160):
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(1, (300 - step) / 120))
+    for step in range(300):
         for sample in samples:
             sample['data_samples'].set_metainfo({'ink_prior': float(step < 30), 'map_only': step < 40})
         optimiser.zero_grad()
         sum(losses(model, samples).values()).backward()
         optimiser.step()
+        schedule.step()
     with torch.no_grad():
         found = model.eval().test_step({'inputs': [sample['inputs'] for sample in samples]})
     assert [sample.pred_instances.texts for sample in found] == [[text] for text in labels]
