@@ -17,7 +17,7 @@ from ocr_common.images import resize
 from ocr_common.model_file import load_model
 from ocr_common.precision import full_precision
 from ocr_common.straightening import straighten, widened
-from ocr_common.text import canonical
+from ocr_common.text import INDIC_SCRIPTS, canonical, script_of
 from toss.models.ink import fitted
 from toss.models.postprocessor import Word, as_instances
 from toss.models.regions import LEAST_SCORE, Region, regions_of
@@ -73,7 +73,7 @@ class TwoStageSpotter(BaseModel):
         if recognizer_weights:
             load_checkpoint(self.recognizer, recognizer_weights, 'cpu', strict=True)
         self.pipeline = Compose(list(recognizer_pipeline)) if recognizer_pipeline else None
-        self.threshold = (_INDIC_THRESHOLD if indic else _THRESHOLD) if threshold is None else threshold
+        self.threshold = threshold
         self.thorough, self.indic, self.batch_size = thorough or indic, indic, batch_size
 
     def init_weights(self) -> None:
@@ -112,6 +112,11 @@ class TwoStageSpotter(BaseModel):
                     found[image].append(Region(presence, word.in_photo(sample, level), placed))
         return found
 
+    def _least_score(self, text: str) -> float:
+        if self.threshold is not None:
+            return self.threshold
+        return _INDIC_THRESHOLD if script_of(text) in INDIC_SCRIPTS else _THRESHOLD
+
     def _words(self, photo: np.ndarray, regions: Sequence[Region]) -> list[Word]:
         readings: list[tuple[Word, float]] = []
         asked: list[tuple[Word, float]] = []
@@ -129,7 +134,7 @@ class TwoStageSpotter(BaseModel):
         return [
             word._replace(polygon=word.polygon.clip(0, size))
             for word in elect(votes, self.spotter.postprocessor.max_overlap)
-            if word.score >= self.threshold
+            if word.score >= self._least_score(word.text)
         ]
 
     def predict(self, inputs: Sequence[Tensor], data_samples: Sequence[Any] | None) -> Sequence[Any]:
