@@ -18,7 +18,7 @@ case $kind in
 git)
     [ -d "$environment" ] || "${PYTHON312:-python3.12}" -m venv "$environment"
     pip uninstall --yes mmocr-toss-indic
-    pip install "mmocr-toss-indic[onnx,voice,dev] @ git+file://$project"
+    pip install "mmocr-toss-indic[onnx,voice,dev] @ git+file://localhost$project"
     ;;
 older)
     [ -d "$environment" ] || micromamba create --quiet --yes --prefix "$environment" --channel conda-forge \

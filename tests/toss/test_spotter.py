@@ -137,7 +137,7 @@ def test_a_reduced_copy_of_the_papers_model_memorises_a_few_images():
     truths = [['EXIT'], ['Sale', 'Go'], ['42']]
     batch = [sample(*words, image=board(*[*words, ' '][:2])[:192:3, :192:3]) for words in truths]
     model = paper(model__decoder__coarse_layers=2, model__decoder__refine_layers=1)
-    optimizer = torch.optim.AdamW(model.parameters(), 2e-3, fused=True)
+    optimizer = torch.optim.AdamW(model.parameters(), 2e-3, foreach=True)
     for step in range(150):
         optimizer.param_groups[0]['lr'] = 3e-3 * min(1, (step + 1) / 10, (150 - step) / 60)
         optimizer.zero_grad()
