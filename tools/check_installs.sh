@@ -37,9 +37,9 @@ esac
 
 export PATH=$environment/bin:$PATH
 cd "$scratch"
-toss spot clone/examples/sign.jpg | grep -q GARDEN
-toss spot --indic clone/examples/signboard.jpg | grep -q चेन्नई
-indic-parseq read clone/examples/words | grep -q स्वागत
+toss spot clone/examples/sign.jpg | grep GARDEN >/dev/null
+toss spot --indic clone/examples/signboard.jpg | grep चेन्नई >/dev/null
+indic-parseq read clone/examples/words | grep स्वागत >/dev/null
 toss configs configs
 for config in toss/toss_quickstart indic_parseq/parseq_quickstart; do
     mim train mmocr "configs/$config.py" --cfg-options train_cfg.max_iters=2 val_dataloader.dataset.length=4 >train.log
