@@ -93,6 +93,7 @@ def untrained_recognisers(length: int, device: torch.device) -> dict[str, tuple[
     from doctr.models.recognition import parseq
     from mmengine import Config
     from mmengine.hub import get_config
+    from mmengine.registry import init_default_scope
     from mmocr.registry import MODELS
     from mmocr.structures import TextRecogDataSample
 
@@ -100,9 +101,10 @@ def untrained_recognisers(length: int, device: torch.device) -> dict[str, tuple[
         model.to(device).eval()
         return lambda images: model.predict(images, [TextRecogDataSample() for _ in images])
 
+    init_default_scope('mmocr')
     settings = Config.fromfile(Path(__file__).parents[1] / 'configs/indic_parseq/parseq_hindi.py').model
     settings.init_from, settings.decoder.max_seq_len = None, length
-    ours = MODELS.build(settings | {'_scope_': 'mmocr'})
+    ours = MODELS.build(settings)
     ours.init_weights()
     theirs = parseq(pretrained=False, pretrained_backbone=False, max_length=length).to(device).eval()
     ours.decoder.network.head.bias.data[0] = theirs.head.bias.data[theirs.vocab_size] = -100
