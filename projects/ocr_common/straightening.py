@@ -10,9 +10,14 @@ from ocr_common.images import cut_out
 _LONGEST = 16  # heights
 
 
+def distances_along(line: np.ndarray) -> np.ndarray:
+    """How far along a line [K, 2] each of its points is. [K]"""
+    return np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+
+
 def _along(line: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """The points [N, 2] at those shares of the way along a line [K, 2]."""
-    travelled = np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+    travelled = distances_along(line)
     return np.stack([np.interp(shares * travelled[-1], travelled, line[:, axis]) for axis in (0, 1)], -1)
 
 

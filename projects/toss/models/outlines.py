@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import shapely
 
+from ocr_common.straightening import distances_along
 from toss.models.syllables import STAND_INS
 
 _NARROW, _SLIM, _WIDE = set("ilI.,:;!|'j"), set('ftr1()[]-/"* '), set('mwMW@%')
@@ -25,13 +26,9 @@ def _advance(character: str) -> float:
     return 0.85 if character in _WIDE else 0.64 if character.isupper() else 0.54
 
 
-def _travelled(path: np.ndarray) -> np.ndarray:
-    return np.concatenate([[0], np.hypot(*np.diff(path, axis=0).T).cumsum()])
-
-
 def _band(path: np.ndarray, start: float, stop: float, above: float, below: float, degree: int) -> np.ndarray:
     """Between two distances along a centre line [S, 2]: the top from the left, then the bottom back."""
-    travelled, stops = _travelled(path), np.linspace(start, stop, _KNOTS)
+    travelled, stops = distances_along(path), np.linspace(start, stop, _KNOTS)
     # A polynomial smooths the steps of the feature grid, and continues past the line's ends.
     inside = (travelled >= start) & (travelled <= stop)
     inside = inside if inside.sum() > 3 else np.ones_like(inside)
@@ -45,7 +42,7 @@ def _band(path: np.ndarray, start: float, stop: float, above: float, below: floa
 
 def band_outline(path: np.ndarray, slots: np.ndarray, text: str) -> np.ndarray:
     """Around a centre line [S, 2] on which `text` was read at `slots`."""
-    first, last = np.interp(slots[[0, -1]], np.arange(len(path)), _travelled(path))
+    first, last = np.interp(slots[[0, -1]], np.arange(len(path)), distances_along(path))
     advances = [_advance(character) for character in text]
     em = (last - first) / (sum(advances) - (advances[0] + advances[-1]) / 2) if len(text) > 1 else _LONE_EM
     em = max(em, 4.0)
@@ -59,7 +56,7 @@ def band_outline(path: np.ndarray, slots: np.ndarray, text: str) -> np.ndarray:
 
 def unread_outline(path: np.ndarray, height: float) -> np.ndarray:
     """Around a centre line [S, 2] whose word was not read. The line runs a little past the word's outer letters."""
-    length = _travelled(path)[-1]
+    length = distances_along(path)[-1]
     spare = 0.09 * length - height / 4
     return _band(path, spare, length - spare, height / 2, height / 2, 1 if length < 4 * height else 2)
 
