@@ -17,6 +17,7 @@ class Recorder(Hook):
         self.steps = []
 
     def before_train_iter(self, runner, batch_idx, data_batch=None):
+        self.threads = torch.get_num_threads()
         self.steps.append(
             (runner.optim_wrapper.get_lr()['lr'][0], [int(pixels.sum()) for pixels in data_batch['inputs']])
         )
@@ -38,8 +39,24 @@ def runner_for(folder, labels, model=TINY_PARSEQ, **options):
     return runner, recorder
 
 
+@pytest.fixture
+def threads():
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
+
+
+def test_training_gives_back_the_threads_that_it_left_to_workers(tmp_path, threads, monkeypatch):
+    threads(2)
+    monkeypatch.setattr('os.cpu_count', lambda: 2)
+    runner, recorder = runner_for(tmp_path, ['क', 'ख'], train_dataloader__num_workers=1, train_cfg__max_iters=1)
+    runner.train()
+    assert recorder.threads == 1 and torch.get_num_threads() == 2
+
+
 @pytest.mark.parametrize('workers', [0, 2])
-def test_a_resumed_run_goes_on_as_if_it_had_not_stopped(tmp_path, workers):
+def test_a_resumed_run_goes_on_as_if_it_had_not_stopped(tmp_path, workers, threads):
+    threads(1)  # workers take threads from the model, and the number of threads decides how sums are rounded
     labels = ['क', 'खा', 'गि', 'कख', 'ग']
     whole, uninterrupted = runner_for(tmp_path, labels, experiment_name=f'whole{workers}')
     whole.train()

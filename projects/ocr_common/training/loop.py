@@ -12,6 +12,7 @@ from torch.optim import Optimizer
 
 from ocr_common.errors import InputError
 from ocr_common.memory import keep_freed_memory
+from ocr_common.threads import torch_threads
 from ocr_common.training.sampler import PositionalBatchSampler
 
 _MOST_FAILURES = 50
@@ -37,10 +38,10 @@ class PositionalTrainLoop(IterBasedTrainLoop):
         self._max_iters = min(max_iters or len(self.batches), len(self.batches))
         del self.dataloader_iterator  # it began at step 0, before a checkpoint could say where to resume
 
-    def _leave_cores_to_workers(self) -> None:
+    def _threads_beside_workers(self) -> int:
         """Threads that compete with the data workers for a core spend their time waiting for each other."""
         spare = (os.cpu_count() or 1) // int(os.environ.get('LOCAL_WORLD_SIZE', 1)) - self.dataloader.num_workers
-        torch.set_num_threads(max(1, min(torch.get_num_threads(), spare)))
+        return max(1, min(torch.get_num_threads(), spare))
 
     def run_iter(self, data_batch: Any) -> None:
         runner, model = self.runner, self.runner.model
@@ -61,8 +62,11 @@ class PositionalTrainLoop(IterBasedTrainLoop):
         self._iter += 1
 
     def run(self) -> torch.nn.Module:
+        with torch_threads(self._threads_beside_workers()):
+            return self._train()
+
+    def _train(self) -> torch.nn.Module:
         runner = self.runner
-        self._leave_cores_to_workers()
         keep_freed_memory()
         runner.optim_wrapper.optimizer.register_step_pre_hook(_zero_non_finite_gradients)
         runner.call_hook('before_train')
