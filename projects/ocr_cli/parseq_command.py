@@ -51,9 +51,9 @@ def convert(**options: Any) -> None:
 
     `folder` is your own: crops with a CSV or TSV table of names and text.
     """
-    from indic_parseq import converters
+    from ocr_common.word_sets import convert as converter
 
-    shared.print_report(converters.convert(**options), options['out'])
+    shared.print_report(converter.convert(**options), options['out'])
 
 
 @main.command()

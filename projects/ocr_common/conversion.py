@@ -7,6 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import regex
@@ -65,9 +66,14 @@ class ImageFinder:
     """Finds the image that a label means, though its path be from another machine or in another case."""
 
     def __init__(self, root: Path) -> None:
-        self.root, self._by_name = root, defaultdict(list)
-        for path in files_under(root, IMAGE_SUFFIXES):
-            self._by_name[_loosely(path.name)].append(path)
+        self.root = root
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        by_name = defaultdict(list)
+        for path in files_under(self.root, IMAGE_SUFFIXES):
+            by_name[_loosely(path.name)].append(path)
+        return by_name
 
     def name_with_stem(self, stem: str) -> str | None:
         return next(
@@ -75,12 +81,12 @@ class ImageFinder:
         )
 
     def find(self, name: str, beside: Path | None = None) -> Path:
-        given = PurePosixPath(name.replace('\\', '/'))
+        given = name.replace('\\', '/')
         exact = (beside or self.root) / given
         if is_image_name(name) and exact.is_file():
             return exact
         # Of the images with this name, those whose folders end most like the given path's.
-        wanted = [_loosely(part) for part in reversed(given.parts)]
+        wanted = [_loosely(part) for part in reversed(PurePosixPath(given).parts)]
         found: Sequence[Path] = self._by_name.get(wanted[0] if wanted else '', [])
         for depth, part in enumerate(wanted[1:], 2):
             closer = [path for path in found if len(path.parts) >= depth and _loosely(path.parts[-depth]) == part]

@@ -1,8 +1,10 @@
 """Finding and decoding images, so that every kind of file looks as it does in a viewer."""
 
 import io
+import os
 import warnings
 from collections.abc import Collection, Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 import cv2
@@ -15,15 +17,19 @@ IMAGE_SUFFIXES = frozenset({'.bmp', '.gif', '.jpeg', '.jpg', '.png', '.tif', '.t
 MAX_PIXELS = 150_000_000
 
 
+def suffix_of(name: str) -> str:
+    """In lower case. Several times faster than by way of a `Path`."""
+    return os.path.splitext(name)[1].lower()  # noqa: PTH122
+
+
 def files_under(folder: Path, suffixes: Collection[str] | None = None) -> list[Path]:
     """Sorted, without hidden files and the copies that macOS adds to archives."""
-    return sorted(
-        path
-        for path in folder.rglob('*')
-        if (suffixes is None or path.suffix.lower() in suffixes)
-        and not any(part.startswith('.') or part == '__MACOSX' for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith('.') and name != '__MACOSX']
+        wanted = (name for name in names if name[0] != '.' and (suffixes is None or suffix_of(name) in suffixes))
+        found += map(Path(parent).joinpath, wanted)
+    return sorted(found, key=attrgetter('parts'))
 
 
 def expand_folders(inputs: Iterable[str | Path], suffixes: Collection[str] = IMAGE_SUFFIXES) -> list[Path]:
@@ -63,15 +69,19 @@ def _flatten(image: Image.Image) -> Image.Image:
     return Image.alpha_composite(Image.new('RGBA', image.size, 'black' if light else 'white'), image)
 
 
+def decode(image: Image.Image, name: str, upright: bool = True) -> None:
+    try:
+        image.load()
+        if upright:
+            ImageOps.exif_transpose(image, in_place=True)
+    except (OSError, SyntaxError, ValueError) as error:
+        raise InputError(f'{name} is damaged: {error}.') from error
+
+
 def read_image(source: str | Path | bytes, name: str | None = None, upright: bool = True) -> np.ndarray:
     """[H, W, 3] uint8 in MMOCR's BGR order, turned as EXIF says if `upright`. Bytes need a `name` for errors."""
     with open_image(source, name) as image:
-        try:
-            image.load()
-            if upright:
-                ImageOps.exif_transpose(image, in_place=True)
-        except (OSError, SyntaxError, ValueError) as error:
-            raise InputError(f'{name or source!s} is damaged: {error}.') from error
+        decode(image, name or str(source), upright)
         if image.mode.startswith(('I', 'F')):  # Pillow would clip deep greys to white
             grey = np.asarray(image, np.float32)
             white = 65535 if image.mode.startswith('I;16') else max(float(grey.max()), 1e-6)

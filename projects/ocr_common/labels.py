@@ -4,11 +4,11 @@ import csv
 import io
 import json
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ocr_common.errors import InputError
-from ocr_common.images import IMAGE_SUFFIXES
+from ocr_common.images import IMAGE_SUFFIXES, suffix_of
 from ocr_common.text import canonical
 
 UNREADABLE = '###'
@@ -68,7 +68,7 @@ def read_lexicon(path: Path) -> list[str]:
 
 
 def is_image_name(cell: str) -> bool:
-    return PurePosixPath(cell.strip()).suffix.lower() in IMAGE_SUFFIXES
+    return suffix_of(cell.strip()) in IMAGE_SUFFIXES
 
 
 def _records(text: str, separator: str, quoted: bool) -> list[tuple[int, list[str]]]:

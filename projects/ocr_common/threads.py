@@ -1,14 +1,10 @@
-"""Sharing the cores among pieces of work."""
+"""Dividing torch's threads."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 import torch
-
-Item, Result = TypeVar('Item'), TypeVar('Result')
 
 
 @contextmanager
@@ -21,12 +17,19 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def map_ahead(pool: Executor, work: Callable[[Item], Result], items: Iterable[Item], ahead: int) -> Iterator[Result]:
-    """Like `pool.map`, but only so far `ahead`, so that memory does not grow with the number of items."""
-    pending: deque[Future[Result]] = deque()
-    for item in items:
-        pending.append(pool.submit(work, item))
-        if len(pending) > ahead:
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()
+@contextmanager
+def sharing_threads(workers: int) -> Iterator[Executor]:
+    """A pool whose workers divide torch's threads among them."""
+    threads = torch.get_num_threads()
+
+    def take_share() -> None:
+        torch.get_num_threads()  # a thread's first use of torch resets its count
+        torch.set_num_threads(threads // workers)
+
+    # Each thread has its own count, but the last one set is also the default for new threads.
+    with torch_threads(threads):
+        pool = ThreadPoolExecutor(workers, initializer=take_share)
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)

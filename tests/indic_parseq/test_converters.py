@@ -2,6 +2,8 @@ import json
 import os
 import pickle
 import shutil
+import subprocess
+import sys
 import tarfile
 import zipfile
 from collections import Counter
@@ -11,10 +13,11 @@ from mmocr.registry import DATASETS
 from PIL import Image
 
 from helpers import ROOT, data_list, run, save_image, write
-from indic_parseq.converters import archives, convert
+from indic_parseq.converters import convert
 from indic_parseq.datasets import WordDataset
 from ocr_common.errors import InputError
 from ocr_common.text import canonical
+from ocr_common.word_sets import archives
 
 TEXT, QUAD = 'नई दिल्ली, "१"', '1,2,31,2,31,12,1,12'
 VOC = f'<annotation><object><name>{TEXT}</name><bndbox><xmin>1</xmin><ymin>2</ymin><xmax>31</xmax><ymax>12</ymax></bndbox></object></annotation>'
@@ -144,3 +147,20 @@ def test_the_real_iiit_lists_convert_whole(reference_data, tmp_path):
         labels += (source / split / f'{split}_labels.txt').read_text('utf-8').splitlines()
     assert convert('iiit', tmp_path / 's', tmp_path / 'out').failures == []
     assert len(labels) == 7500 and [text for _, text, _ in words(tmp_path / 'out')] == list(map(canonical, labels))
+
+
+def test_many_crops_keep_their_order_and_their_faults_across_processes_without_loading_torch(tmp_path):
+    for number in range(1100):
+        save_image(tmp_path / 'in' / f'{number}.jpg', (8 + number % 50, 8))
+    cut = tmp_path / 'in' / '700.jpg'
+    cut.write_bytes(cut.read_bytes()[:-6])
+    write(tmp_path / 'in' / 'test.tsv', ''.join(f'{number}.jpg\tw{number}\n' for number in range(1100)))
+    script = 'import sys; from ocr_cli.parseq_command import main\ntry: main()\nfinally: print("torch" in sys.modules)'
+    line = [sys.executable, '-c', script, 'convert', 'folder', tmp_path / 'in', tmp_path / 'out']
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert done.returncode == 1 and '700.jpg is damaged' in done.stderr and done.stdout.endswith('False\n')
+    words = data_list(tmp_path / 'out' / 'test.json')
+    assert [word['instances'][0]['text'] for word in words] == [f'w{n}' for n in range(1100) if n != 700]
+    for word in words:
+        source = tmp_path / 'in' / f'{word["instances"][0]["text"][1:]}.jpg'
+        assert (tmp_path / 'out' / word['img_path']).read_bytes() == source.read_bytes()

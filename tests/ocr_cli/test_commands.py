@@ -7,9 +7,9 @@ import shapely
 from PIL import Image
 
 from helpers import CAN_IMPORT, ROOT, SIGN, board, data_list, invoke, records, save_image, word_image, write
-from indic_parseq.converters.convert import FORMATS as WORD_FORMATS
 from ocr_cli import parseq_command, toss_command
 from ocr_common.images import read_image, write_image
+from ocr_common.word_sets.convert import FORMATS as WORD_FORMATS
 from toss import TOSSInferencer
 from toss.converters.convert import FORMATS as PHOTO_FORMATS
 

@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import save_image, write
-from indic_parseq.converters.convert import labelled_crops
 from ocr_common.conversion import Report
 from ocr_common.errors import InputError
 from ocr_common.labels import read_lexicon, read_words
 from ocr_common.text import canonical
+from ocr_common.word_sets.convert import labelled_crops
 from toss.converters.convert import FORMATS
 
 QUAD, CURVE = '1,2,30,2,30,12,1,12', ','.join(map(str, range(28)))

@@ -8,10 +8,10 @@ from typing import Any
 
 from mmocr.registry import DATA_GATHERERS, DATA_PARSERS
 
-from indic_parseq.converters.convert import labelled_crops
 from ocr_common.conversion import Report
 from ocr_common.errors import InputError
 from ocr_common.text import language_name
+from ocr_common.word_sets.convert import labelled_crops
 
 
 @DATA_GATHERERS.register_module()

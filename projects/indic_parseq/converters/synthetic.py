@@ -6,11 +6,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from indic_parseq.converters.writers import LmdbWriter
 from indic_parseq.datasets import SyntheticWordDataset
 from ocr_common.drawing import BLUE, caption, stack
 from ocr_common.images import write_image
 from ocr_common.output import new_folder
+from ocr_common.word_sets.writers import LmdbWriter
 
 _SHEET_COLUMNS, _SHEET_ROWS, _CELL = 8, 11, (192, 48)
 _MOST_HELD_OUT = 5000

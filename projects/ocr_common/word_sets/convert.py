@@ -3,24 +3,19 @@
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
 from pathlib import Path
 
-import cv2
-import numpy as np
-
-from indic_parseq.converters import sources
-from indic_parseq.converters.archives import unpacked
-from indic_parseq.converters.crop import Crop
-from indic_parseq.converters.statistics import Statistics, measure
-from indic_parseq.converters.writers import JsonWriter, LmdbWriter
 from ocr_common.conversion import Report, draw_splits
 from ocr_common.errors import InputError
-from ocr_common.images import cut_out, open_image, read_image
 from ocr_common.labels import UNREADABLE
 from ocr_common.output import new_folder, progress
-from ocr_common.straightening import straighten, widened
 from ocr_common.text import language_name, script_of
+from ocr_common.word_sets import sources
+from ocr_common.word_sets.archives import unpacked
+from ocr_common.word_sets.crop import Crop
+from ocr_common.word_sets.encoding import encoded
+from ocr_common.word_sets.statistics import Statistics
+from ocr_common.word_sets.writers import JsonWriter, LmdbWriter
 
 FORMATS: dict[str, Callable[[sources.Source], Iterator[Crop]]] = {
     'folder': sources.own_folder,
@@ -34,8 +29,6 @@ FORMATS: dict[str, Callable[[sources.Source], Iterator[Crop]]] = {
 }
 _PAPER_SHARES = {'test': 0.2, 'val': 0.1}
 _FEWEST_PHOTOS = 5
-_ORIENTATION = 0x112
-_MARGIN = 0.06  # of a word's height
 
 
 def _draw(crops: Sequence[Crop], shares: dict[str, float], seed: int, report: Report) -> list[Crop]:
@@ -75,44 +68,6 @@ def labelled_crops(
     return crops
 
 
-def _is_plain(content: bytes, name: str) -> bool:
-    """Whether MMOCR's own loaders would show it as a viewer does."""
-    with open_image(content, name) as image:
-        ordinary = image.format in ('JPEG', 'PNG') and image.mode in ('RGB', 'L') and not image.has_transparency_data
-        return ordinary and ('exif' not in image.info or image.getexif().get(_ORIENTATION, 1) == 1)
-
-
-def _straightened(scene: np.ndarray, polygon: Sequence[float]) -> np.ndarray:
-    if len(polygon) % 4:
-        return cut_out(scene, polygon)
-    band = np.reshape(polygon, (-1, 2)).astype(np.float32)
-    # Annotators go round a word either way, and start at either end.
-    band = band if cv2.contourArea(band, oriented=True) > 0 else band[::-1]
-    band = band if band[len(band) // 2 - 1, 0] >= band[0, 0] else np.roll(band, len(band) // 2, 0)
-    return straighten(scene, widened(band, _MARGIN, _MARGIN))
-
-
-def _encoded(
-    crops: Sequence[Crop], report: Report, cut: Callable[[np.ndarray, Sequence[float]], np.ndarray]
-) -> Iterator[tuple[Crop, bytes, str, tuple[int, int, float]]]:
-    """Each crop with its file's content, name and measures. Plain files are kept byte for byte."""
-    for _, words in groupby(progress(crops, 'Converting'), lambda crop: (crop.path, crop.polygon is None)):
-        image = None
-        for crop in words:
-            try:
-                if image is None:
-                    content = crop.path.read_bytes()
-                    image = read_image(content, str(crop.path), upright=crop.polygon is None)
-                pixels = image if crop.polygon is None else cut(image, crop.polygon)
-            except (InputError, OSError) as error:
-                report.failures.append(f'{crop.text!r} in {crop.path}: {error}')
-                continue
-            if crop.polygon is None and _is_plain(content, str(crop.path)):
-                yield crop, content, crop.path.name, measure(pixels)
-            else:
-                yield (crop, cv2.imencode('.png', pixels)[1].tobytes(), f'{crop.path.stem}.png', measure(pixels))
-
-
 def convert(
     format_name: str,
     source: Path,
@@ -130,8 +85,11 @@ def convert(
     with new_folder(out) as folder:
         source = unpacked(source, folder / '.unpacked')
         crops = labelled_crops(format_name, source, report, language and language_name(language), val_share, seed)
-        for crop, content, name, measures in _encoded(crops, report, _straightened if straight else cut_out):
-            split = str(crop.split)
+        for crop, result in progress(zip(crops, encoded(crops, straight), strict=True), 'Converting', len(crops)):
+            if isinstance(result, str):
+                report.failures.append(f'{crop.text!r} in {crop.path}: {result}')
+                continue
+            (content, name, measures), split = result, str(crop.split)
             if split not in writers:
                 writers[split] = (LmdbWriter if use_lmdb else JsonWriter)(folder, split)
             writers[split].add(content, name, crop.text, crop.language)

@@ -6,14 +6,14 @@ from typing import Any
 
 import regex
 
-from indic_parseq.converters import iiit
-from indic_parseq.converters.crop import Crop, language_named_in, photo_of
 from ocr_common.conversion import SPLITS, ImageFinder, Report, split_named_in
 from ocr_common.errors import InputError
 from ocr_common.images import files_under
 from ocr_common.labels import is_counted, read_json, read_lines, read_table
 from ocr_common.scene_formats import INDICSTR_LINE, MLT_LINE, bstd_words
 from ocr_common.text import canonical, language_name
+from ocr_common.word_sets import iiit
+from ocr_common.word_sets.crop import Crop, language_named_in, photo_of
 
 _IMAGE_NAME = r'(?P<name>.+?\.(?i:jpe?g|png|bmp|gif|tiff?|webp))'
 _NAME_THEN_TEXT = regex.compile(rf'{_IMAGE_NAME}(?:\s+(?P<text>.*))?')
@@ -49,7 +49,8 @@ class Source:
         crop = Crop(path, canonical(text), *self.named_by(labels), str(path) if 'polygon' in known else photo_of(path))
         if known.get('language'):
             known['language'] = language_name(known['language'])
-        return [crop._replace(**{key: value for key, value in known.items() if value})]
+        known = {key: value for key, value in known.items() if value}
+        return [crop._replace(**known) if known else crop]
 
     def lines(self, labels: Path, pattern: regex.Pattern[str], scene: str | None = None) -> Iterator[Crop]:
         """A word on each line: in an image that the line names, or at the line's corners in `scene`."""

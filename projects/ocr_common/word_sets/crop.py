@@ -9,6 +9,7 @@ import regex
 from ocr_common.text import LANGUAGE_SCRIPTS, language_name
 
 _OTHER_LANGUAGES = ('assamese', 'manipuri', 'meitei', 'urdu')  # in the data sets, though not among the ten
+_AFTER_PHOTO = regex.compile(r'(?:(?<=[^/\\])[_-]\d+)?\.\w+$')
 
 
 class Crop(NamedTuple):
@@ -27,4 +28,4 @@ def language_named_in(path: Path) -> str | None:
 
 def photo_of(path: Path) -> str:
     """Data sets number a photo's crops at the end of its name: 12_0.jpg, 12_1.jpg."""
-    return str(path.with_name(regex.sub(r'(?<=.)[_-]\d+$', '', path.stem)))
+    return _AFTER_PHOTO.sub('', str(path))

@@ -10,9 +10,9 @@ import numpy as np
 from ocr_common.conversion import SPLITS
 
 
-def measure(crop: np.ndarray) -> tuple[int, int, float]:
-    """Width, height, and global contrast: the standard deviation of the grey levels."""
-    return (crop.shape[1], crop.shape[0], float(cv2.meanStdDev(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY))[1].item()))
+def measure(grey: np.ndarray) -> tuple[int, int, float]:
+    """Width, height, and global contrast: the standard deviation of the grey levels [H, W]."""
+    return grey.shape[1], grey.shape[0], float(cv2.meanStdDev(grey)[1].item())
 
 
 class Statistics:
