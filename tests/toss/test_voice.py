@@ -9,7 +9,7 @@ from ocr_common.images import write_image
 from toss.voice import audio
 from toss.voice.audio import PauseSplitter, decode
 from toss.voice.session import COMMANDS
-from toss.voice.styles import spelled_words, whole_words
+from toss.voice.styles import ranked, spelled_words, whole_words
 from toss.voice.transcriber import Transcriber
 
 
@@ -103,3 +103,11 @@ def test_a_five_minute_recording_loses_no_word(tmp_path):
     assert len(heard) == len(words)
     # Whisper may mishear a word, but one lost or added would put the rest out of step.
     assert np.mean([word in (each.text, *each.alternatives) for word, each in zip(words, heard)]) > 0.8
+
+
+def test_guesses_are_ranked_as_words_on_a_sign():
+    assert ranked({' Itery.': -1, ' Eatery.': -2})[0] == ' Eatery.'
+    assert ranked({' Yeah.': -1, ' Gap.': -2})[0] == ' Gap.'
+    assert ranked({' Zorvan.': -0.1, ' Service.': -9})[0] == ' Zorvan.'
+    assert ranked({' Bark.': -1, ' Park.': -1.3, ' park': -1.3})[0] == ' Park.'
+    assert ranked({' Mail, break, open.': -1, ' Open.': -2})[0] == ' Mail, break, open.'

@@ -1,8 +1,9 @@
 """From what Whisper heard to words: spoken whole, spelled in letters, or spelled in the NATO alphabet."""
 
+import math
 import string
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import chain, groupby
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 import regex
 from text_to_num import alpha2digit
+from wordfreq import zipf_frequency
 
 from ocr_common.text import canonical
 
@@ -34,6 +36,8 @@ PROMPTS = {
     'nato': ', '.join(word.capitalize() for word in _NATO) + ', 1, 2, 3.',
 }
 _MOST_ALTERNATIVES = 11
+# Whisper expects a lone word to be one of these, and signs seldom are.
+_EXCLAMATIONS = frozenset('ah aw bye eh ha hey hi hmm huh oh okay ooh ow ugh uh um wait well wow yeah yep'.split())  # noqa: SIM905
 _COMMON_ON_SIGNS = frozenset(
     ('to', 'for', 'one', 'by', 'no', 'in', 'sale', 'new', 'road', 'way', 'here')
 )  # more so than their homophones
@@ -74,6 +78,22 @@ def _with_alternatives(guesses: Sequence[Sequence[str]]) -> SpokenWord:
 
 def _parted(items: Sequence[str], separator: str | None) -> list[list[str]]:
     return [list(group) for parts, group in groupby(items, lambda item: item == separator) if not parts]
+
+
+def _sign_log_odds(text: str) -> float:
+    """What to add to Whisper's: common words are likelier, up to a point, and it tends to cut long words short."""
+    return min(zipf_frequency(text, 'en'), 4) + len(text) / 4 - 4 * (text in _EXCLAMATIONS)
+
+
+def ranked(guesses: Mapping[str, float]) -> list[str]:
+    """Guesses with their log odds -> the likeliest on a sign first. Those that differ only in case or marks add up."""
+    if len(plain_words(next(iter(guesses)))) > 2:  # a phrase must not lose to one common word of it
+        return list(guesses)
+    written = {guess: _with_alternatives([plain_words(guess)]).text for guess in guesses}
+    odds: dict[str, float] = defaultdict(float)
+    for guess, text in written.items():
+        odds[text] += math.exp(guesses[guess] + _sign_log_odds(text))
+    return sorted(guesses, key=lambda guess: -odds[written[guess]])
 
 
 def whole_words(guesses: Sequence[str], separator: str | None, seconds: float) -> list[SpokenWord]:

@@ -14,7 +14,7 @@ from toss.voice.styles import SpokenWord
 from toss.voice.whisper import Whisper
 
 DEFAULT_MODEL = 'openai/whisper-base'
-_GUESSES = 5
+_GUESSES = 8
 _LEAD_IN = round(0.6 * RATE)  # of silence, after which a lone word is heard a little better
 _WAKE_WORD = 'computer'
 
@@ -61,8 +61,8 @@ class Transcriber:
             if wake_word == _WAKE_WORD and (near := get_close_matches(''.join(rest), self.commands, 1, 0.65)):
                 return near[0]
         if self._trie:
-            return styles.spelled_words(guesses[0], self.style, str(self.separator))
-        return styles.whole_words(guesses, self.separator, len(utterance) / RATE)
+            return styles.spelled_words(next(iter(guesses)), self.style, str(self.separator))
+        return styles.whole_words(styles.ranked(guesses), self.separator, len(utterance) / RATE)
 
     def _utterances(self, path: str | Path) -> Iterator[np.ndarray]:
         self.splitter.flush()  # of a recording that broke off

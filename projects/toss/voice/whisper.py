@@ -72,12 +72,14 @@ class Whisper:
         return [*following, self._end] if not nodes or any(node is trie for node in nodes) else list(following)
 
     @torch.inference_mode()
-    def guess(self, samples: np.ndarray, prompt: str = '', count: int = 1, trie: Trie | None = None) -> list[str]:
-        """The `count` likeliest texts of up to 30 s of speech, as if it followed `prompt`."""
+    def guess(
+        self, samples: np.ndarray, prompt: str = '', count: int = 1, trie: Trie | None = None
+    ) -> dict[str, float]:
+        """The `count` likeliest texts of up to 30 s of speech, as if it followed `prompt`, with log odds."""
         features = self.processor.feature_extractor(samples, sampling_rate=RATE, return_tensors='pt').input_features
         start = [*(self.tokenizer.get_prompt_ids(prompt).tolist() if prompt else []), *self._start]
         # Whisper's own `generate` would give one guess `count` times.
-        sequences: Any = GenerationMixin.generate(
+        beams: Any = GenerationMixin.generate(
             self.network,
             input_features=features.to(self.network.device, self.network.dtype),
             decoder_input_ids=torch.tensor([start], device=self.network.device),
@@ -85,8 +87,14 @@ class Whisper:
             num_return_sequences=count,
             length_penalty=0,  # a mean over tokens would favour made-up words, which have more
             max_new_tokens=round(_TOKENS_PER_SECOND * len(samples) / RATE) + _SPARE_TOKENS,
+            return_dict_in_generate=True,
+            output_scores=count > 1,
             begin_suppress_tokens=[self._end],
             suppress_tokens=None if trie else self._non_speech,
             prefix_allowed_tokens_fn=(lambda _, ids: self._allowed(trie, ids[len(start) :].tolist())) if trie else None,
         )
-        return self.tokenizer.batch_decode(sequences[:, len(start) :], skip_special_tokens=True)
+        texts = self.tokenizer.batch_decode(beams.sequences[:, len(start) :], skip_special_tokens=True)
+        guesses: dict[str, float] = {}
+        for text, log_odds in zip(texts, beams.sequences_scores.tolist() if count > 1 else [0.0]):
+            guesses.setdefault(text, log_odds)
+        return guesses
