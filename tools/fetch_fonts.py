@@ -1,45 +1,67 @@
-"""Gather further Google Fonts (OFL) to train on, and fonts to test on that are kept from training.
+"""Gather further fonts to train on, and fonts to test on that are kept from training.
 
-Needs npm, and Debian's fonts-freefont-ttf.
+Needs npm and Debian's apt-get.
 """
 
-import shutil
+import re
 import subprocess
 import tarfile
 import tempfile
 from pathlib import Path
 
 import click
+from fontTools.ttLib import TTFont
 
-TRAINING = """
+GOOGLE_TRAINING = """
 akshar amiko amita anek-tamil arima atma baloo-tammudu-2 biryani cambay chilanka dekko dhurjati eczar galada glegoo
 gotu gurajada hubballi jaldi kadwa khula kurale laila mallanna mandali martel-sans meera-inimai mina mogra
 noto-serif-bengali noto-serif-devanagari noto-serif-telugu palanquin-dark pavanam pragati-narrow ranga rhodium-libre
 rozha-one sahitya sarala sarpanch suranna tenali-ramakrishna timmana vesper-libre yatra-one
 """.split()  # noqa: SIM905
-UNSEEN = """
+GOOGLE_UNSEEN = """
 benne hind-guntur hind-mysuru mukta-malar mukta-vaani tiro-bangla tiro-devanagari-hindi
 """.split()  # noqa: SIM905
-_FREE_FONTS = Path('/usr/share/fonts/truetype/freefont')
-_WEIGHTS = ('400Regular.ttf', '700Bold.ttf')
+# By folder: npm packages, Debian packages, and the names of the files to keep from them.
+SOURCES = {
+    'training': (
+        [f'@expo-google-fonts/{family}' for family in GOOGLE_TRAINING]
+        + [f'@fontsource/{family}' for family in ('alkatra', 'anek-odia', 'braah-one')],
+        ['fonts-guru-extra', 'fonts-noto-extra', 'fonts-orya-extra'],
+        r'Saab|utkal|NotoSansOriya-(Black|Thin|Condensed)|NotoSerifGurmukhi-(Light|Medium)|NotoSansGurmukhi-Condensed',
+    ),
+    'unseen': (
+        [f'@expo-google-fonts/{family}' for family in GOOGLE_UNSEEN]
+        + [f'@fontsource/{family}' for family in ('mukta-mahee', 'tiro-gurmukhi')],
+        ['fonts-freefont-ttf', 'fonts-samyak-orya'],
+        r'FreeSans|FreeSerif|Samyak-Oriya',
+    ),
+}
+_FROM_NPM = r'.*_(400Regular|700Bold)\.ttf|.*-(bengali|devanagari|gurmukhi|oriya)-[47]00-normal\.woff'
+
+
+def unpack(npm: list[str], debian: list[str], scratch: Path) -> None:
+    subprocess.run(['npm', 'pack', '--silent', *npm], cwd=scratch, check=True)
+    subprocess.run(['apt-get', 'download', '-qq', *debian], cwd=scratch, check=True)
+    for package in list(scratch.glob('*.tgz')):
+        with tarfile.open(package) as archive:
+            archive.extractall(scratch, filter='data')
+    for package in list(scratch.glob('*.deb')):
+        subprocess.run(['dpkg', '-x', package, scratch], check=True)
 
 
 @click.command()
 @click.argument('out', type=click.Path(path_type=Path))
 def main(out: Path) -> None:
     """Writes OUT/training and OUT/unseen."""
-    for name, families in (('training', TRAINING), ('unseen', UNSEEN)):
+    for name, (npm, debian, from_debian) in SOURCES.items():
         (out / name).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
-            packages = [f'@expo-google-fonts/{family}' for family in families]
-            subprocess.run(['npm', 'pack', '--silent', *packages], cwd=scratch, check=True)
-            for package in Path(scratch).iterdir():
-                with tarfile.open(package) as archive:
-                    for member in archive:
-                        if member.name.endswith(_WEIGHTS) and (font := archive.extractfile(member)):
-                            (out / name / Path(member.name).name).write_bytes(font.read())
-    for name in ('FreeSans.ttf', 'FreeSerif.ttf'):
-        shutil.copy(_FREE_FONTS / name, out / 'unseen')
+            unpack(npm, debian, Path(scratch))
+            for path in Path(scratch).rglob('*'):
+                if re.fullmatch(rf'{_FROM_NPM}|({from_debian})\.ttf', path.name):
+                    font = TTFont(path)
+                    font.flavor = None  # HarfBuzz does not read WOFF
+                    font.save(out / name / f'{path.stem}.ttf')
 
 
 if __name__ == '__main__':

@@ -41,6 +41,23 @@ class JitterCrop(BaseTransform):
 
 
 @TRANSFORMS.register_module()
+class WobbleCrop(BaseTransform):
+    """Bend the strokes of a share of the crops, as another hand or font would. Reads and writes `img`."""
+
+    def __init__(self, share: float = 0.3, amount: float = 0.025) -> None:
+        self.share, self.amount = share, amount
+
+    def transform(self, results: dict[str, Any]) -> dict[str, Any]:
+        if random.random() < self.share:
+            height, width = results['img'].shape[:2]
+            moves = np.random.normal(0, self.amount * height, (4, 2 + 4 * width // height, 2)).astype(np.float32)
+            places = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
+            places += cv2.resize(moves, (width, height), interpolation=cv2.INTER_CUBIC)
+            results['img'] = cv2.remap(results['img'], places, None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
+        return results
+
+
+@TRANSFORMS.register_module()
 class PackWordInputs(BaseTransform):
     """Pack a crop with its label in canonical form, which makes MMOCR's own metrics right too.
 

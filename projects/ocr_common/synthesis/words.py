@@ -5,6 +5,7 @@ import random
 import string
 import zlib
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -35,9 +36,13 @@ def _words_by_length(language: str, held_out: bool) -> list[list[str]]:
 
 
 class WordSampler:
-    """`held_out` gives only dictionary words that a training sampler never gives."""
+    """`held_out` gives only dictionary words that a training sampler never gives.
 
-    def __init__(self, language: str, max_length: int, held_out: bool = False) -> None:
+    Half of the other samplers' dictionary words come from `common`, if it is given, and most often from its start.
+    """
+
+    def __init__(self, language: str, max_length: int, held_out: bool = False, common: Sequence[str] = ()) -> None:
+        self._common = () if held_out else common
         self.script, self.max_length, self.held_out = script_of_language(language), max_length, held_out
         groups = _words_by_length(language_name(language), held_out)
         self._groups = [group for group in groups if len(group[0]) <= max_length]
@@ -45,6 +50,8 @@ class WordSampler:
         self._weights = list(accumulate(len(g) ** 0.5 * math.exp(-len(g[0]) / 4.5) for g in self._groups))
 
     def _listed(self, rng: random.Random) -> str:
+        if self._common and rng.random() < 0.5:
+            return self._common[int(len(self._common) * rng.random() ** 2)].lower()
         return rng.choice(rng.choices(self._groups, cum_weights=self._weights)[0])
 
     def _invented(self, rng: random.Random) -> str:
