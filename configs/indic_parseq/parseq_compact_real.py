@@ -2,17 +2,19 @@
 _base_ = ['../_base_/parseq_runtime.py', '../_base_/parseq_compact.py']
 data = '{{$DATA:data}}'
 
-model = dict(init_from='bundled', encoder=dict(frozen_stem=True))
+model = dict(init_from='bundled', encoder=dict(frozen_stem=True, halvings=(1, 5)))
 
 
-def synthetic(*languages: str) -> dict:
+def synthetic(*languages: str, unjoined: float = 0.02) -> dict:
     return dict(
         type='SyntheticWordDataset',
         languages=languages,
         max_length=16,
         fonts=f'{data}/fonts/training',
         backgrounds=f'{data}/backgrounds',
-        pipeline=_base_.plain_pipeline,
+        common_words=f'{data}/common_words',
+        unjoined=unjoined,
+        pipeline=[dict(type='WobbleCrop'), *_base_.plain_pipeline],
     )
 
 
@@ -22,24 +24,28 @@ def real(names: list[str], split: str, pipeline: list[dict]) -> dict:
 
 
 train_dataloader = dict(
-    batch_size=64,
+    batch_size=96,
     dataset=dict(
         type='MixedDataset',
-        length=128_000,
+        length=432_000,
         datasets=dict(
             english=synthetic('english'),
-            devanagari=synthetic('hindi', 'marathi'),
-            indic=synthetic('bengali', 'gujarati', 'kannada', 'malayalam', 'odia', 'punjabi', 'tamil', 'telugu'),
+            devanagari=synthetic('hindi', 'hindi', 'marathi'),
+            bengali=synthetic('bengali'),
+            odia=synthetic('odia', unjoined=0.2),
+            others=synthetic('gujarati', 'kannada', 'malayalam', 'punjabi', 'tamil', 'telugu'),
             boxed_english=real(['icdar2013_words', 'totaltext_words'], 'train', _base_.augmented_pipeline),
             straight_english=real(['totaltext_strips'], 'train', _base_.augmented_pipeline),
             real_indic=real(['bengali_words', 'devanagari_words'], 'train', _base_.augmented_pipeline),
         ),
-        shares=dict(english=9, devanagari=6, indic=9, boxed_english=2, straight_english=4, real_indic=2),
+        shares=dict(
+            english=11, devanagari=13, bengali=6, odia=5, others=18, boxed_english=3, straight_english=6, real_indic=2
+        ),
     ),
 )
-optim_wrapper = dict(optimizer=dict(lr=5e-4))
+optim_wrapper = dict(optimizer=dict(lr=3.5e-4))
 param_scheduler = dict(warmup=30, decay_from=0.05)
-train_cfg = dict(val_interval=400)
+train_cfg = dict(val_interval=750)
 default_hooks = dict(checkpoint=dict(interval=100))
 
 val_dataloader = dict(

@@ -1,19 +1,21 @@
 """Predicting with faster copies of a model's heavy parts, made for the processor at hand."""
 
 import copy
+import threading
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
 from mmcv.cnn import fuse_conv_bn
-from torch import nn
+from torch import Tensor, nn
 
 from ocr_common.images import read_image
 from ocr_common.int8 import has_int8
 from ocr_common.precision import is_reduced
 
 Parts = dict[str, Any]
+_COPYING = threading.Lock()
 
 
 def sample_image(name: str) -> np.ndarray:
@@ -21,19 +23,29 @@ def sample_image(name: str) -> np.ndarray:
     return read_image(Path(__file__).parent / 'assets' / 'samples' / name)
 
 
+class _Copies(NamedTuple):
+    parts: Parts
+    originals: list[Tensor]
+    version: int
+
+
+def _version(weights: list[Tensor]) -> int:
+    return sum(weight._version for weight in weights)
+
+
 class Accelerated(nn.Module):
     """Mixed into a model. The copies are made at the first prediction, and again once the weights have changed."""
 
     precision: str
     heavy_parts: tuple[str, ...]
-    _copies: tuple[int, Parts] | None = None
+    _copies: _Copies | None = None
 
     def to_int8(self, parts: Parts) -> None:
         """Give the float32 copies eight-bit layers, where they have such a form."""
         raise NotImplementedError
 
     def _copy_parts(self) -> Parts:
-        parts = {name: copy.deepcopy(getattr(self, name)).requires_grad_(False) for name in self.heavy_parts}
+        parts = {name: copy.deepcopy(self.get_submodule(name)).requires_grad_(False) for name in self.heavy_parts}
         layers = [layer for part in parts.values() for layer in part.modules()]
         for layer in layers:
             vars(layer).pop('forward', None)  # MMEngine's efficient_conv_bn_eval would call the original's layers
@@ -52,11 +64,16 @@ class Accelerated(nn.Module):
     def parts(self) -> Parts:
         """The heavy parts by name: the faster copies if the model is predicting, and may reduce its precision."""
         if self.training or torch.is_grad_enabled() or self.precision == 'float32':
-            return {name: getattr(self, name) for name in self.heavy_parts}
-        version = sum(weight._version for weight in self.parameters() if not weight.is_inference())
-        if self._copies is None or self._copies[0] != version:
-            self._copies = version, self._copy_parts()
-        return self._copies[1]
+            return {name: self.get_submodule(name) for name in self.heavy_parts}
+        with _COPYING:
+            if self._copies is None or self._copies.version != _version(self._copies.originals):
+                originals: list[Tensor] = [weight for weight in self.parameters() if not weight.is_inference()]
+                self._copies = _Copies(self._copy_parts(), originals, _version(originals))
+            return self._copies.parts
+
+    def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:
+        self._copies = None
+        super()._load_from_state_dict(*args, **kwargs)
 
     def train(self, mode: bool = True) -> Self:
         self._copies = None

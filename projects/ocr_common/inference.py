@@ -1,9 +1,8 @@
 """What the two inferencers share: a model made ready to run, and inputs streamed through it in order."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,10 +12,13 @@ import torch
 
 from ocr_common.errors import InputError
 from ocr_common.images import expand_folders, read_image
+from ocr_common.parallel import Item, map_ahead
+from ocr_common.threads import sharing_threads
 
 Input = str | Path | np.ndarray
 Record = dict[str, Any]
 _DECODERS = 4
+_MOST_BATCHES = 4  # at once; more would wait for Python's lock
 
 
 class Loaded(NamedTuple):
@@ -44,6 +46,10 @@ def _load(given: Input) -> Loaded | Record:
         return {'image': name, 'error': str(error)}
 
 
+def _batched(items: Iterator[Item], size: int) -> Iterator[list[Item]]:
+    return iter(lambda: list(islice(items, size)), [])
+
+
 def choose_device(name: str | None) -> torch.device:
     try:
         return torch.zeros(0, device=name or ('cuda' if torch.cuda.is_available() else 'cpu')).device
@@ -69,24 +75,36 @@ class Inferencer:
         """MMOCR's data samples."""
         return self.model.test_step({'inputs': [torch.from_numpy(each.image).permute(2, 0, 1) for each in batch]})
 
-    def _decoded(self, inputs: Iterator[Input]) -> Iterator[Loaded | Record]:
-        """Decoded a bounded way ahead, so that memory does not grow with the number of inputs."""
+    def _records(self, batch: Sequence[Loaded | Record]) -> list[Record]:
+        readable = [each for each in batch if isinstance(each, Loaded)]
+        with torch.inference_mode():
+            records = iter(self.describe(readable) if readable else ())
+        return [{'image': each.name} | next(records) if isinstance(each, Loaded) else each for each in batch]
+
+    def _side_by_side(self, inputs: Iterator[Input]) -> Iterator[list[Record]]:
+        """On a CPU, cores that each take a batch of their own wait far less than cores that share every layer."""
+        threads = torch.get_num_threads()
+        batches = _batched(inputs, self.batch_size)
+        first = list(islice(batches, min(threads, _MOST_BATCHES)))
+
+        def read(batch: Sequence[Input]) -> list[Record]:
+            return self._records(list(map(_load, batch)))
+
+        if len(first) < 2:
+            yield from map(read, chain(first, batches))
+            return
+        with sharing_threads(len(first)) as pool:
+            yield from map_ahead(pool, read, chain(first, batches), 4 * len(first))
+
+    def _one_by_one(self, inputs: Iterator[Input]) -> Iterator[list[Record]]:
         with ThreadPoolExecutor(_DECODERS) as pool:
-            ahead: deque[Future[Loaded | Record]] = deque()
-            for given in inputs:
-                ahead.append(pool.submit(_load, given))
-                if len(ahead) > self.batch_size + 1:
-                    yield ahead.popleft().result()
-            yield from (future.result() for future in ahead)
+            decoded = map_ahead(pool, _load, inputs, self.batch_size + 1)
+            yield from map(self._records, _batched(decoded, self.batch_size))
 
     def stream(self, inputs: Input | Iterable[Input]) -> Iterator[Record]:
-        decoded = self._decoded(listed(inputs))
-        while batch := list(islice(decoded, self.batch_size)):
-            readable = [each for each in batch if isinstance(each, Loaded)]
-            with torch.inference_mode():
-                records = iter(self.describe(readable) if readable else ())
-            for each in batch:
-                yield {'image': each.name} | next(records) if isinstance(each, Loaded) else each
+        read = self._side_by_side if self.device.type == 'cpu' else self._one_by_one
+        for records in read(listed(inputs)):
+            yield from records
 
     def __call__(self, inputs: Input | Iterable[Input]) -> list[Record]:
         return list(self.stream(inputs))

@@ -21,6 +21,11 @@ def has_int8() -> bool:
     return getattr(torch.cpu, '_is_vnni_supported', bool)() and hasattr(torch.ops.onednn, 'qconv_pointwise')
 
 
+def _as_bytes(values: Tensor) -> Tensor:
+    """Overwrites `values`. Torch converts floats faster by way of 16 bits than directly."""
+    return values.clamp_(0, 255).short().byte()
+
+
 class Range(NamedTuple):
     """A value is (its byte - zero) * step."""
 
@@ -36,7 +41,7 @@ class Range(NamedTuple):
     def encode(self, values: Tensor) -> Tensor:
         if values.dtype == torch.uint8:
             return values
-        return torch.add(torch.tensor(self.zero + 0.5), values.float(), alpha=1 / self.step).clamp_(0, 255).byte()
+        return _as_bytes(values.to(torch.float32, copy=True).mul_(1 / self.step).add_(self.zero + 0.5))
 
 
 class Ranges(NamedTuple):
@@ -45,11 +50,11 @@ class Ranges(NamedTuple):
 
 
 def measure_ranges(networks: Iterable[nn.Module], run: Callable[[], object]) -> Ranges:
-    """Of every layer of the networks, while `run` passes the samples through them."""
+    """Of every layer of the networks, while `run` last passes the samples through it."""
     ranges = Ranges({}, {})
 
     def record(layer: nn.Module, inputs: tuple[Tensor, ...], output: object) -> None:
-        if isinstance(output, Tensor):
+        if isinstance(output, Tensor) and output.numel():
             ranges.inputs[layer], ranges.outputs[layer] = Range.of(inputs[0]), Range.of(output)
 
     hooks = [layer.register_forward_hook(record) for network in networks for layer in network.modules()]
@@ -105,6 +110,18 @@ class Int8Linear(_Int8Layer):
         return torch.ops.onednn.qlinear_pointwise(*self.operands(inputs), self.offsets, *self.result, *self.activation)
 
 
+class Int8Pointwise(Int8Linear):
+    """A 1 x 1 convolution. As a convolution, oneDNN would repack its weights for many sizes of input, at each call."""
+
+    def pack(self, layer: Any, codes: Tensor, steps: Tensor, given: Range) -> Tensor:
+        self.stride = layer.stride
+        return super().pack(layer, codes.flatten(1), steps, given)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        cells = inputs[:, :, :: self.stride[0], :: self.stride[1]].permute(0, 2, 3, 1).contiguous()
+        return super().forward(cells.flatten(0, 2)).unflatten(0, cells.shape[:3]).permute(0, 3, 1, 2)
+
+
 class Int8Norm(nn.Module):
     """A layer norm that gives bytes in `gives`. Its scale and shift move into the linear layers that follow it.
 
@@ -122,4 +139,4 @@ class Int8Norm(nn.Module):
         self.shift, self.eps = torch.full_like(norm.bias, self.gives.zero + 0.5), norm.eps
 
     def forward(self, tokens: Tensor) -> Tensor:
-        return F.layer_norm(tokens.float(), self.scale.shape, self.scale, self.shift, self.eps).clamp_(0, 255).byte()
+        return _as_bytes(F.layer_norm(tokens.float(), self.scale.shape, self.scale, self.shift, self.eps))

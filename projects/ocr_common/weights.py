@@ -80,7 +80,13 @@ class AlphabetModel(nn.Module):
             warnings.warn(f'Not training on the label {text!r}: {", ".join(faults)}.', stacklevel=2)
         return not faults
 
+    def implied_state(self) -> dict[str, Tensor]:
+        """What weights mean by leaving an entry out."""
+        return {}
+
     def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *args: Any, **kwargs: Any) -> None:
+        for key, value in self.implied_state().items():
+            state_dict.setdefault(prefix + key, value)
         given = {key.removeprefix(prefix): value for key, value in state_dict.items() if key.startswith(prefix)}
         theirs, ours = stored_characters(given), self.alphabet.characters
         if theirs != ours:
@@ -101,7 +107,7 @@ class AlphabetModel(nn.Module):
     def adopt_initial_weights(self) -> None:
         """Start from `init_from`, keeping what it learnt about every shared character and position."""
         source = self.bundled_files.get(str(self.init_from), str(self.init_from))
-        given, own = read_checkpoint(source)['state_dict'], self.state_dict()
+        given, own = self.implied_state() | read_checkpoint(source)['state_dict'], self.state_dict()
         their_rows = {character: row for row, character in enumerate(stored_characters(given), 1)}
         ours = [self.as_stored(character, given) for character in self.alphabet.characters]
         shared = [(row, their_rows[c]) for row, c in enumerate(ours, 1) if c in their_rows]
@@ -119,6 +125,7 @@ class AlphabetModel(nn.Module):
                 target[: len(weights)] = weights[: len(target)]
             else:
                 target.copy_(weights)
+        self.load_state_dict(own)  # extra state is a copy
         count = len(self.alphabet.characters)
         message = f'Starting from {source}, which knows {len(shared)} of the {count} characters.'
         print_log(message, 'current', logging.INFO)

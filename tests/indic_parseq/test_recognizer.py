@@ -3,9 +3,10 @@ import json
 import numpy as np
 import pytest
 import torch
+from mmengine.runner import load_checkpoint
 from mmocr.registry import MODELS
 
-from helpers import CAN_IMPORT, losses, tiny_parseq, word_image, write
+from helpers import CAN_IMPORT, TINY_PARSEQ, losses, tiny_parseq, word_image, write
 from indic_parseq import PARSeqInferencer
 from indic_parseq.datasets import PackWordInputs
 from indic_parseq.models import FoldedAlphabet, PARSeq
@@ -146,3 +147,21 @@ def test_a_single_script_model_starts_from_the_bundled_models_letters():
     size = {'encoder__patch_size': None, 'encoder__width': 256, 'encoder__depth': 8, 'decoder__width': 256}
     tamil = tiny_parseq(init_from='bundled', decoder__dictionary__characters='கச', **size).decoder
     assert torch.equal(tamil.network.head.weight[1:], bundled.network.head.weight[bundled.dictionary.str2idx('கச')])
+
+
+def test_weights_bring_their_own_halvings_and_those_without_any_have_none(tmp_path):
+    def built(halvings=None, **options):
+        encoder = TINY_PARSEQ['encoder'] | {'depth': 2, 'halvings': halvings}
+        return tiny_parseq(encoder=encoder, **options).eval()
+
+    images, plain, halving = torch.rand(2, 3, 32, 128), built(), built((0, 1))
+    expected = plain.encoder(images), halving.encoder(images)
+    assert [tokens.shape[1] for tokens in expected] == [128, 32]
+    without = {key: value for key, value in plain.state_dict().items() if 'extra_state' not in key}
+    for state, tokens in zip((without, halving.state_dict()), expected):
+        torch.save({'state_dict': state}, tmp_path / 'weights.pth')
+        loaded = built((1, -1))
+        load_checkpoint(loaded, str(tmp_path / 'weights.pth'))
+        adopted, changed = (built(given, init_from=str(tmp_path / 'weights.pth')) for given in (None, (1, -1)))
+        assert torch.equal(loaded.encoder(images), tokens) and torch.equal(adopted.encoder(images), tokens)
+        assert changed.encoder(images).shape[1] == 64

@@ -1,4 +1,5 @@
 import copy
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from helpers import board
 from indic_parseq import PARSeqInferencer
 from indic_parseq.datasets import SyntheticWordDataset
 from ocr_common.int8 import Int8Conv, has_int8
+from ocr_common.threads import torch_threads
 from toss import TOSSInferencer
 from toss.datasets import SyntheticPageDataset
 
@@ -42,3 +44,14 @@ def test_the_fast_copies_follow_the_weights_and_stay_out_of_checkpoints():
         assert isinstance(spotter.model.parts()['backbone'].merge, Int8Conv)
         spotter.model.backbone.merge[0].weight.zero_()
     assert spotter(photo)[0]['words'] == []
+
+
+def test_batches_side_by_side_give_the_same_records_in_order_and_leave_the_threads_alone():
+    inputs = [word['img'] for word in SyntheticWordDataset(length=23, test_mode=True, difficulty=0.2).drawn('')]
+    inputs[7] = 'missing.png'
+    reader = PARSeqInferencer(device='cpu', batch_size=2)
+    with torch_threads(1):
+        alone = reader(inputs)
+    with torch_threads(2), ThreadPoolExecutor(1) as later:
+        assert reader(inputs) == alone and 'error' in alone[7]
+        assert torch.get_num_threads() == later.submit(torch.get_num_threads).result() == 2

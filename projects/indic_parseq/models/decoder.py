@@ -98,9 +98,9 @@ class PARSeqDecoder(BaseDecoder):
         logits = self.network(self.network.image_attention.project(tokens), script, ids, orders)
         return self.module_loss(logits, ids, self.network.script_log_probs(tokens), script)
 
-    def decode(self, memory: Memory, script: Tensor) -> Tensor:
+    def decode(self, memory: Memory, script: Tensor, network: TwoStreamDecoder | None = None) -> Tensor:
         bias = self.class_bias[script][:, None]
-        return self.network.decode(memory, script, bias, self.autoregressive, self.refinements)
+        return (network or self.network).decode(memory, script, bias, self.autoregressive, self.refinements)
 
     def _script_log_probs(self, tokens: Tensor) -> Tensor:
         return (self.network.script_log_probs(tokens) + self.script_bias).log_softmax(-1)
@@ -117,14 +117,15 @@ class PARSeqDecoder(BaseDecoder):
 
     forward_train = forward_test
 
-    def read(self, tokens: Tensor) -> list[Reading]:
-        """tokens [B, L, D]"""
-        keys, values = self.network.image_attention.project(tokens)
+    def read(self, tokens: Tensor, network: TwoStreamDecoder | None = None) -> list[Reading]:
+        """tokens [B, L, D]. `network` is a faster copy of this decoder's own."""
+        keys, values = (network or self.network).image_attention.project(tokens)
         script_log_probs, priors, scripts, likely = self.likeliest_scripts(tokens)
         word, rank = likely.nonzero().T
         memory = (keys, values) if len(word) == len(keys) else (keys[word], values[word])
         script = scripts[word, rank]
-        readings = best_of(word.tolist(), self.postprocessor(self.decode(memory, script), script, priors[word, rank]))
+        logits = self.decode(memory, script, network)
+        readings = best_of(word.tolist(), self.postprocessor(logits, script, priors[word, rank]))
         return self._from_lexicon(readings, (keys, values), script_log_probs) if self.entries else readings
 
     def _from_lexicon(self, readings: list[Reading], memory: Memory, script_log_probs: Tensor) -> list[Reading]:

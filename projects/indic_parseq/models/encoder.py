@@ -9,9 +9,9 @@ from mmocr.models.textrecog.encoders import BaseEncoder
 from mmocr.registry import MODELS
 from torch import Tensor, nn
 
-from ocr_common.int8 import Int8Linear, Int8Norm, Ranges
 from ocr_common.layers import Attention, mlp
-from ocr_common.precision import has_bfloat16
+
+NO_HALVINGS = (-1, -1)
 
 
 class EncoderBlock(nn.Module):
@@ -24,18 +24,6 @@ class EncoderBlock(nn.Module):
         normed = self.attention_norm(tokens)
         tokens = tokens + self.attention(normed, self.attention.project(normed))
         return tokens + self.mlp(self.mlp_norm(tokens))
-
-    def to_int8(self: Any, ranges: Ranges) -> None:
-        attention, (widen, _, narrow) = self.attention, self.mlp
-        heads = (attention.query, attention.key, attention.value)
-        self.attention_norm, self.mlp_norm = Int8Norm(self.attention_norm, heads), Int8Norm(self.mlp_norm, [widen])
-        floats = torch.bfloat16 if has_bfloat16('cpu') else torch.float32
-        attention.query, attention.key, attention.value = (Int8Linear(head, Int8Norm.gives, floats) for head in heads)
-        attention.out = Int8Linear(attention.out, ranges.inputs[attention.out], torch.float32)
-        hidden = ranges.inputs[narrow]
-        self.mlp = nn.Sequential(
-            Int8Linear(widen, Int8Norm.gives, hidden, 'gelu'), Int8Linear(narrow, hidden, torch.float32)
-        )
 
 
 class ConvStem(nn.Module):
@@ -65,6 +53,8 @@ class PARSeqEncoder(BaseEncoder):
     """Images [B, 3, H, W] to tokens [B, L, width]. Sizes are (height, width).
 
     Without a `patch_size`, a convolutional stem makes the tokens. `frozen_stem` keeps the stem as it was loaded.
+    `halvings` numbers the two blocks before which columns, and rows, of tokens are averaged in pairs; -1 is none.
+    Weights carry their own, so it is needed only to start from nothing, or to change what `init_from` has.
     """
 
     def __init__(
@@ -76,6 +66,7 @@ class PARSeqEncoder(BaseEncoder):
         heads: int = 6,
         mlp_ratio: int = 4,
         frozen_stem: bool = False,
+        halvings: Sequence[int] | None = None,
     ) -> None:
         super().__init__()
         self.image_size, self.width, self.frozen_stem = tuple(image_size), width, frozen_stem
@@ -86,6 +77,13 @@ class PARSeqEncoder(BaseEncoder):
         self.positions = nn.Parameter(torch.randn(count, width) * (0.02 if patch_size else 0.3))
         self.blocks = nn.Sequential(*(EncoderBlock(width, heads, mlp_ratio) for _ in range(depth)))
         self.norm = nn.LayerNorm(width, 1e-6)
+        self.given_halvings, self.halvings = halvings, list(halvings or NO_HALVINGS)
+
+    def get_extra_state(self) -> Tensor:
+        return torch.tensor(self.halvings)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        self.halvings = state.tolist()
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -93,5 +91,12 @@ class PARSeqEncoder(BaseEncoder):
         return self
 
     def forward(self, feat: Tensor, data_samples: Any = None) -> Tensor:
-        tokens = self.stem(feat).flatten(2).transpose(1, 2)
-        return self.norm(self.blocks((tokens + self.positions).to(tokens.dtype)))
+        grid = self.stem(feat).permute(0, 2, 3, 1)
+        rows, tokens = grid.shape[1], (grid.flatten(1, 2) + self.positions).to(grid.dtype)
+        for number, block in enumerate(self.blocks):
+            if number == self.halvings[0]:
+                tokens = tokens.unflatten(1, (-1, 2)).mean(2)
+            if number == self.halvings[1]:
+                tokens = tokens.unflatten(1, (rows // 2, 2, -1)).mean(2).flatten(1, 2)
+            tokens = block(tokens)
+        return self.norm(tokens)

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 import numpy as np
+import torch
 from mmengine.structures import LabelData
 from mmocr.models.textrecog import EncoderDecoderRecognizer
 from mmocr.registry import MODELS
@@ -13,6 +14,8 @@ from torch import Tensor, nn
 
 from indic_parseq.models.alphabet import fold
 from indic_parseq.models.decoder import PARSeqDecoder
+from indic_parseq.models.encoder import NO_HALVINGS, PARSeqEncoder
+from indic_parseq.models.int8 import quantise
 from indic_parseq.models.postprocessor import best_of
 from ocr_common.acceleration import Accelerated, Parts, sample_image
 from ocr_common.int8 import measure_ranges
@@ -34,7 +37,7 @@ class PARSeq(AlphabetModel, Accelerated, EncoderDecoderRecognizer):
     bundled_file = Path(__file__).parents[1] / 'weights' / 'indic_parseq.safetensors'
     bundled_files = MappingProxyType({'bundled': bundled_file})
     class_parameters = ('network.embedding.weight', 'network.head.weight', 'network.head.bias')
-    heavy_parts = ('encoder',)
+    heavy_parts = ('encoder', 'decoder.network')
     position_parameters = ('network.position_queries', 'network.start.weight')
 
     def __init__(
@@ -54,12 +57,22 @@ class PARSeq(AlphabetModel, Accelerated, EncoderDecoderRecognizer):
                 nn.init.zeros_(module.bias)
         if self.init_from:
             self.adopt_initial_weights()
+            if halvings := getattr(self.encoder, 'given_halvings', None):
+                self.encoder.set_extra_state(torch.tensor(halvings))
+
+    def implied_state(self) -> dict[str, Tensor]:
+        return {'encoder._extra_state': torch.tensor(NO_HALVINGS)} if isinstance(self.encoder, PARSeqEncoder) else {}
 
     def to_int8(self, parts: Parts) -> None:
-        encoder, crops = parts['encoder'], np.vsplit(sample_image('words.png'), _SAMPLE_WORDS)
-        ranges = measure_ranges([encoder.blocks], lambda: encoder(self.data_preprocessor.stack(crops)))
-        for block in encoder.blocks:
-            block.to_int8(ranges)
+        encoder, network = parts.values()
+        images = self.data_preprocessor.stack(np.vsplit(sample_image('words.png'), _SAMPLE_WORDS))
+
+        def run() -> None:
+            tokens = encoder(images)
+            memory, script = network.image_attention.project(tokens), network.script_log_probs(tokens).argmax(-1)
+            network.decode(memory, script, torch.zeros(1), autoregressive=False, refinements=1)
+
+        quantise(encoder, network, measure_ranges((encoder, network), run))
 
     def as_stored(self, character: str, state: Mapping[str, Tensor]) -> str:
         return fold(character) if 'decoder.network.script_head.weight' in state else character
@@ -71,8 +84,9 @@ class PARSeq(AlphabetModel, Accelerated, EncoderDecoderRecognizer):
 
     def predict(self, inputs: Tensor, data_samples: Sequence[Any], **kwargs: Any) -> Sequence[Any]:
         """`pred_text.score` holds one number, the probability of the whole word, so MMOCR's mean of it is right."""
+        encoder, network = self.parts().values()
         with autocast(self.precision, inputs.device):
-            readings = self.decoder.read(self.parts()['encoder'](inputs))
+            readings = self.decoder.read(encoder(inputs), network)
         views = [(owner, view) for owner, sample in enumerate(data_samples) for view in range(sample.get('views', 1))]
         odds = [_TURNED_ODDS if view else 1 for _, view in views]
         chosen = best_of([owner for owner, _ in views], readings, odds)

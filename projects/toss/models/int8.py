@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ocr_common.int8 import Int8Conv, Range, Ranges
+from ocr_common.int8 import Int8Conv, Int8Pointwise, Range, Ranges
 from ocr_common.precision import has_bfloat16
 
 
@@ -19,7 +19,7 @@ class Int8ResidualBlock(nn.Module):
         self.shortcut: nn.Module = nn.Identity()
         if block.downsample is not None:
             self.shortcut_range = ranges.outputs[block.downsample]
-            self.shortcut = Int8Conv(block.downsample[0], between[0], self.shortcut_range)
+            self.shortcut = Int8Pointwise(block.downsample[0], between[0], self.shortcut_range)
 
     def forward(self, features: Tensor) -> Tensor:
         return self.last(self.first(features), (self.shortcut(features), self.shortcut_range))
@@ -39,8 +39,9 @@ class BytePool(nn.Module):
 def quantise(backbone: Any, queries: Any, ranges: Ranges) -> None:
     """A `TopDownResNet` and its `HeatMapQueries`, whose norms have been fused, in place."""
 
-    def conv(layer: nn.Conv2d, gives: Range | torch.dtype, activation: str = 'relu') -> Int8Conv:
-        return Int8Conv(layer, ranges.inputs[layer], gives, activation)
+    def conv(layer: nn.Conv2d, gives: Range | torch.dtype, activation: str = 'relu') -> nn.Module:
+        kind = Int8Pointwise if layer.kernel_size == (1, 1) else Int8Conv
+        return kind(layer, ranges.inputs[layer], gives, activation)
 
     resnet, floats = backbone.resnet, torch.bfloat16 if has_bfloat16('cpu') else torch.float32
     resnet.conv1, resnet.relu = conv(resnet.conv1, ranges.inputs[resnet.layer1[0].conv1]), nn.Identity()

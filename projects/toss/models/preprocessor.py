@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from mmengine.model import BaseDataPreprocessor
@@ -36,8 +37,8 @@ class PyramidDataPreprocessor(BaseDataPreprocessor):
         height, width = (-(-max(image.shape[axis] for image in images) // MULTIPLE) * MULTIPLE for axis in (0, 1))
         batch = np.full((len(images), height, width, 3), round(MEAN), np.uint8)
         for canvas, image in zip(batch, images):
-            canvas[: image.shape[0], : image.shape[1]] = image
-        pixels = torch.from_numpy(batch).to(self.device, non_blocking=True).flip(-1)
+            canvas[: image.shape[0], : image.shape[1]] = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+        pixels = torch.from_numpy(batch).to(self.device, non_blocking=True)
         return pixels.permute(0, 3, 1, 2).float().sub_(MEAN).div_(DEVIATION)
 
     def _pyramid(self, image: np.ndarray) -> list[np.ndarray]:
