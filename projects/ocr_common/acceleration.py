@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from ocr_common.images import read_image
 from ocr_common.int8 import has_int8
+from ocr_common.layers import Attention
 from ocr_common.precision import is_reduced
 
 Parts = dict[str, Any]
@@ -23,10 +24,25 @@ def sample_image(name: str) -> np.ndarray:
     return read_image(Path(__file__).parent / 'assets' / 'samples' / name)
 
 
+class _PackedLinear(nn.Module):
+    """In bfloat16 on a CPU. Torch's own layer lays its weights out anew at each call."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.packed, self.bias = torch.ops.mkldnn._reorder_linear_weight(layer.weight, None), layer.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs.bfloat16(), self.packed, self.bias, 'none', [], '')
+
+
 class _Copies(NamedTuple):
     parts: Parts
     originals: list[Tensor]
     version: int
+
+
+def _layers(parts: Parts) -> list[nn.Module]:
+    return [layer for part in parts.values() for layer in part.modules()]
 
 
 def _version(weights: list[Tensor]) -> int:
@@ -46,8 +62,7 @@ class Accelerated(nn.Module):
 
     def _copy_parts(self) -> Parts:
         parts = {name: copy.deepcopy(self.get_submodule(name)).requires_grad_(False) for name in self.heavy_parts}
-        layers = [layer for part in parts.values() for layer in part.modules()]
-        for layer in layers:
+        for layer in _layers(parts):
             vars(layer).pop('forward', None)  # MMEngine's efficient_conv_bn_eval would call the original's layers
         for part in parts.values():
             fuse_conv_bn(part)
@@ -56,9 +71,14 @@ class Accelerated(nn.Module):
             if device.type == 'cpu' and has_int8():
                 self.to_int8(parts)
         if is_reduced(self.precision, device):  # autocast would convert these on every call
-            for layer in (layer for part in parts.values() for layer in part.modules()):
+            for layer in _layers(parts):
                 if isinstance(layer, nn.Conv2d | nn.Linear):
                     layer.bfloat16()
+            for attention in (
+                layer for layer in _layers(parts) if isinstance(layer, Attention) and device.type == 'cpu'
+            ):
+                for name, child in attention.named_children():
+                    setattr(attention, name, _PackedLinear(child) if isinstance(child, nn.Linear) else child)
         return parts
 
     def parts(self) -> Parts:

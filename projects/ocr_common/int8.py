@@ -123,18 +123,17 @@ class Int8Pointwise(Int8Linear):
 
 
 class Int8Norm(nn.Module):
-    """A layer norm that gives bytes in `gives`. Its scale and shift move into the linear layers that follow it.
+    """A layer norm that gives bytes in `gives`. Its scale and shift move into the linear layer that follows it.
 
     That leaves every channel the same range, so no large one takes the others' precision.
     """
 
     gives = Range(12 / 255, 128)
 
-    def __init__(self, norm: nn.LayerNorm, following: Iterable[nn.Linear]) -> None:
+    def __init__(self, norm: nn.LayerNorm, following: nn.Linear) -> None:
         super().__init__()
-        for layer in following:
-            layer.bias.add_(layer.weight @ norm.bias)
-            layer.weight.mul_(norm.weight)
+        following.bias.add_(following.weight @ norm.bias)
+        following.weight.mul_(norm.weight)
         self.scale = torch.full_like(norm.weight, 1 / self.gives.step)
         self.shift, self.eps = torch.full_like(norm.bias, self.gives.zero + 0.5), norm.eps
 

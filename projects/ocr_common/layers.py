@@ -4,6 +4,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ocr_common.precision import full_precision
+
+_FEW_QUERIES = 26
+
 
 def mlp(inputs: int, hidden: int, outputs: int, activation: type[nn.Module] = nn.ReLU) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), activation(), nn.Linear(hidden, outputs))
@@ -14,6 +18,24 @@ def _scores(queries: Tensor, keys: Tensor, mask: Tensor | None) -> Tensor:
     if mask is None:
         return scores
     return scores + mask if mask.is_floating_point() else scores.masked_fill(~mask, float('-inf'))
+
+
+def _cast(mask: Tensor | None, dtype: torch.dtype) -> Tensor | None:
+    return mask.to(dtype) if mask is not None and mask.is_floating_point() else mask
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None = None, dropout: float = 0.0) -> Tensor:
+    """[B, heads, Q, D / heads] and two of [B, heads, L, D / heads] -> [B, Q, D]"""
+    # On a CPU the fused kernel is the slower one in bfloat16, and several times slower backwards.
+    if not keys.is_cpu or not (keys.requires_grad or keys.dtype == torch.bfloat16):
+        mixed = F.scaled_dot_product_attention(queries, keys, values, _cast(mask, queries.dtype), dropout)
+    elif keys.requires_grad or queries.shape[2] > _FEW_QUERIES:
+        mixed = F.dropout(_scores(queries, keys, _cast(mask, queries.dtype)).softmax(-1), dropout) @ values
+    else:  # bfloat16 would have a kernel compiled for each shape, which takes longer than this
+        with full_precision(keys.device):
+            operands = queries.float(), keys.float(), values.float(), _cast(mask, torch.float32)
+            mixed = F.scaled_dot_product_attention(*operands, dropout)
+    return mixed.transpose(1, 2).flatten(2)
 
 
 class Attention(nn.Module):
@@ -35,15 +57,7 @@ class Attention(nn.Module):
         """queries [B or 1, Q, D] -> [B, Q, D]. A mask is true where a key is seen, or is a bias."""
         keys, values = memory
         queries = self._split(self.query(queries)).expand(keys.shape[0], -1, -1, -1)
-        if mask is not None and mask.is_floating_point():
-            mask = mask.to(queries.dtype)
-        dropout = self.dropout if self.training else 0.0
-        # On a CPU the fused kernel is the slower one in bfloat16, and several times slower backwards.
-        if keys.is_cpu and (keys.requires_grad or keys.dtype == torch.bfloat16):
-            mixed = F.dropout(_scores(queries, keys, mask).softmax(-1), dropout) @ values
-        else:
-            mixed = F.scaled_dot_product_attention(queries, keys, values, mask, dropout)
-        return self.out(mixed.transpose(1, 2).flatten(2))
+        return self.out(attend(queries, keys, values, mask, self.dropout if self.training else 0.0))
 
     def weights(self, queries: Tensor, keys: Tensor, mask: Tensor | None = None) -> Tensor:
         """The attention that `forward` pays, as the mean of the heads: [B, Q, L]."""
