@@ -5,6 +5,7 @@ alternatives. Without a.txt, a recording such as a.m4a is transcribed.
 """
 
 import json
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -71,6 +72,7 @@ class LabelReader:
 
     def __init__(self, **voice: Any) -> None:
         self.voice = voice
+        self._listening = threading.Lock()  # photos are read in threads, but a transcriber follows one stream
 
     @cached_property
     def _transcriber(self) -> Any:
@@ -92,9 +94,11 @@ class LabelReader:
             raise InputError(
                 f'{photo} has no {photo.stem}.txt or recording beside it. For no words, make an empty .txt.'
             )
-        if isinstance(self._transcriber, InputError):
-            raise InputError(f'{recordings[0]}: {self._transcriber}')
+        with self._listening:
+            if isinstance(self._transcriber, InputError):
+                raise InputError(f'{recordings[0]}: {self._transcriber}')
+            heard = self._transcriber(recordings[0])
         # Taking a failed recording for a photo without words would teach the model that its text is background.
-        if not (heard := self._transcriber(recordings[0])):
+        if not heard:
             raise InputError(f'No words were heard in {recordings[0]}. For no words, make an empty {photo.stem}.txt.')
         return [spoken_word(*word) for word in heard]

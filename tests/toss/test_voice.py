@@ -6,6 +6,8 @@ from helpers import board, data_list, invoke, records, write
 from ocr_cli.toss_command import main
 from ocr_common.errors import InputError
 from ocr_common.images import write_image
+from ocr_common.threads import torch_threads
+from toss import TOSSLocator
 from toss.voice import audio
 from toss.voice.audio import PauseSplitter, decode
 from toss.voice.session import COMMANDS
@@ -111,3 +113,13 @@ def test_guesses_are_ranked_as_words_on_a_sign():
     assert ranked({' Zorvan.': -0.1, ' Service.': -9})[0] == ' Zorvan.'
     assert ranked({' Bark.': -1, ' Park.': -1.3, ' park': -1.3})[0] == ' Park.'
     assert ranked({' Mail, break, open.': -1, ' Open.': -2})[0] == ' Mail, break, open.'
+
+
+def test_photos_located_side_by_side_keep_their_own_recordings(tmp_path):
+    signs = {'a': ['garden', 'coffee'], 'b': ['street', 'hotel']}
+    for name, words in signs.items():
+        write_image(tmp_path / f'{name}.png', board(*map(str.upper, words)))
+        record(tmp_path / f'{name}.wav', *words)
+    with torch_threads(2):
+        located = TOSSLocator(device='cpu')(tmp_path)
+    assert [[word['text'].lower() for word in photo['words']] for photo in located] == list(signs.values())
