@@ -74,6 +74,7 @@ def spot() -> None:
     systems = {
         'TOSSInferencer': lambda paths: [peers.predictions(record) for record in ours(paths)],
         'RapidOCR': peers.rapidocr(torch.get_num_threads()),
+        'RapidOCR, an engine for each core': peers.rapidocr(1, torch.get_num_threads()),
     }
     for name, read in systems.items():
         read(photos[:2])
@@ -84,7 +85,7 @@ def spot() -> None:
 @section
 def read() -> None:
     crops, labels = test_split('bengali_words')
-    crops, labels = 3 * crops, 3 * labels
+    crops, labels = 10 * crops, 10 * labels
     ours = PARSeqInferencer()
     systems: dict[str, Callable[[Sequence[Path]], list[str]]] = {
         'PARSeqInferencer': lambda paths: [record['text'] for record in ours(paths)],
@@ -105,7 +106,7 @@ def recognisers() -> None:
         figures = []
         for batch in (1, 32) if device.type == 'cpu' else (1, 512):
             with torch.inference_mode():
-                times = [timed(recognise, torch.rand(batch, *shape, device=device))[0] for _ in range(3 + 8 // batch)]
+                times = [timed(recognise, torch.rand(batch, *shape, device=device))[0] for _ in range(3 + 24 // batch)]
             figures.append(f'{1000 * median(times[1:]) / batch:.1f} ms a word at batch {batch}')
         report(f'Recognisers on the {device.type}', name, ', '.join(figures))
 
@@ -167,7 +168,7 @@ def _with_peak(program: str, *arguments: object) -> str:
 @section
 def convert() -> None:
     sources, labels = test_split('bengali_words')
-    for count in (5_000, 50_000):
+    for count in (25_000, 250_000):
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, 'crops')
             folder.mkdir()
@@ -183,9 +184,9 @@ def convert() -> None:
 @section
 def scaling() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        photo = test_split('icdar2013')[0][0]
-        for count in (10, 100):
-            report('toss spot, with start-up', f'{count} photos', _with_peak('toss', 'spot', *[photo] * count))
+        photos = test_split('icdar2013')[0]
+        for chosen in (photos[::10], photos):
+            report('toss spot, with start-up', f'{len(chosen)} photos', _with_peak('toss', 'spot', *chosen))
         for words in (15, 150):
             page = np.full((960, 1280, 3), 240, np.uint8)
             for number in range(words):

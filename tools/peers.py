@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -68,18 +69,26 @@ def tesseract_photos(photos: Sequence[Path], languages: Sequence[str]) -> list[l
     return found
 
 
-def rapidocr(threads: int) -> Callable[[Sequence[Path]], list[list[Prediction]]]:
+def rapidocr(threads: int, engines: int = 1) -> Callable[[Sequence[Path]], list[list[Prediction]]]:
     from rapidocr import RapidOCR
 
     settings = {'Global.log_level': 'error', 'Global.return_word_box': True}
-    engine = RapidOCR(params=settings | {'EngineConfig.onnxruntime.intra_op_num_threads': threads})
+    idle: SimpleQueue[Any] = SimpleQueue()
+    for _ in range(engines):
+        idle.put(RapidOCR(params=settings | {'EngineConfig.onnxruntime.intra_op_num_threads': threads}))
 
     def read(photo: Path) -> list[Prediction]:
+        engine = idle.get()
         result = engine(str(photo))
+        idle.put(engine)
         lines = result.word_results if getattr(result, 'txts', None) else ()
         return [boxed(*word) for line in lines for word in line if word[2] is not None]
 
-    return lambda photos: list(map(read, photos))
+    def read_all(photos: Sequence[Path]) -> list[list[Prediction]]:
+        with ThreadPoolExecutor(engines) as pool:
+            return list(pool.map(read, photos))
+
+    return read_all
 
 
 def mmocr_lmdb(folder: Path, rows: Sequence[tuple[str, str]]) -> None:
