@@ -95,8 +95,8 @@ class PARSeqEncoder(BaseEncoder):
         rows, tokens = grid.shape[1], (grid.flatten(1, 2) + self.positions).to(grid.dtype)
         for number, block in enumerate(self.blocks):
             if number == self.halvings[0]:
-                tokens = tokens.unflatten(1, (-1, 2)).mean(2)
+                tokens = tokens.reshape(tokens.shape[0], -1, 2, self.width).mean(2)
             if number == self.halvings[1]:
-                tokens = tokens.unflatten(1, (rows // 2, 2, -1)).mean(2).flatten(1, 2)
+                tokens = tokens.reshape(tokens.shape[0], rows // 2, 2, -1, self.width).mean(2).flatten(1, 2)
             tokens = block(tokens)
         return self.norm(tokens)
