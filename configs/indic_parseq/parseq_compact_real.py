@@ -14,6 +14,7 @@ def synthetic(*languages: str, unjoined: float = 0.02) -> dict:
         backgrounds=f'{data}/backgrounds',
         common_words=f'{data}/common_words',
         unjoined=unjoined,
+        freehand=0.6,
         pipeline=[dict(type='WobbleCrop'), *_base_.plain_pipeline],
     )
 
@@ -32,18 +33,18 @@ train_dataloader = dict(
             english=synthetic('english'),
             devanagari=synthetic('hindi', 'hindi', 'marathi'),
             bengali=synthetic('bengali'),
-            odia=synthetic('odia', unjoined=0.2),
-            others=synthetic('gujarati', 'kannada', 'malayalam', 'punjabi', 'tamil', 'telugu'),
+            odia=synthetic('odia', unjoined=0.15),
+            others=synthetic('gujarati', 'kannada', 'malayalam', 'punjabi', 'punjabi', 'tamil', 'telugu'),
             boxed_english=real(['icdar2013_words', 'totaltext_words'], 'train', _base_.augmented_pipeline),
             straight_english=real(['totaltext_strips'], 'train', _base_.augmented_pipeline),
             real_indic=real(['bengali_words', 'devanagari_words'], 'train', _base_.augmented_pipeline),
         ),
         shares=dict(
-            english=11, devanagari=13, bengali=6, odia=5, others=18, boxed_english=3, straight_english=6, real_indic=2
+            english=11, devanagari=12, bengali=6, odia=18, others=21, boxed_english=5, straight_english=6, real_indic=2
         ),
     ),
 )
-optim_wrapper = dict(optimizer=dict(lr=3.5e-4))
+optim_wrapper = dict(optimizer=dict(lr=2e-4))
 param_scheduler = dict(warmup=30, decay_from=0.05)
 train_cfg = dict(val_interval=750)
 default_hooks = dict(checkpoint=dict(interval=100))

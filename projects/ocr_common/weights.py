@@ -19,6 +19,11 @@ ALPHABET_KEY = 'alphabet_code_points'
 _FINE_TUNING_HINT = 'To fine-tune across such a change, set model.init_from instead of load_from.'
 
 
+def _is_extra(key: str) -> bool:
+    """Whether an entry is a module's extra state, which may have any size."""
+    return key.endswith('_extra_state')
+
+
 def stored_characters(state: Mapping[str, Tensor]) -> str:
     if ALPHABET_KEY not in state:
         raise InputError('These weights carry no alphabet, so they are not from TOSS or Indic PARSeq.')
@@ -95,7 +100,7 @@ class AlphabetModel(nn.Module):
             raise InputError(f'The weights and the config differ in alphabet ({difference}). {_FINE_TUNING_HINT}')
         own = self.state_dict()
         misfits = sorted(own.keys() ^ given.keys())
-        misfits += [key for key in own if key in given and own[key].shape != given[key].shape]
+        misfits += [key for key in own if key in given and own[key].shape != given[key].shape and not _is_extra(key)]
         if misfits:
             raise InputError(f'{len(misfits)} weights do not fit the config, such as {misfits[0]}. {_FINE_TUNING_HINT}')
         super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
@@ -112,8 +117,9 @@ class AlphabetModel(nn.Module):
         ours = [self.as_stored(character, given) for character in self.alphabet.characters]
         shared = [(row, their_rows[c]) for row, c in enumerate(ours, 1) if c in their_rows]
         to_rows, from_rows = torch.tensor([(0, 0), *shared]).T
+        own |= {key: given[key] for key in own if _is_extra(key) and key in given}
         for key, target in own.items():
-            if key == ALPHABET_KEY:
+            if key == ALPHABET_KEY or _is_extra(key):
                 continue
             resizable = key.endswith(self.class_parameters + self.position_parameters)
             if key not in given or target.shape[resizable:] != given[key].shape[resizable:]:

@@ -17,7 +17,7 @@ from ocr_common.synthesis.rendering import Pose, rasterise
 _SIZE = 32  # pixels to the em, before the camera lowers the resolution
 
 
-def _word_mask(font: Font, run: Run, rng: random.Random, difficulty: float) -> np.ndarray:
+def _word_mask(font: Font, run: Run, rng: random.Random, difficulty: float, other_pen: bool) -> np.ndarray:
     def sometimes(odds: float, deviation: float) -> float:
         return rng.gauss(0, deviation) if rng.random() < odds * difficulty else 0
 
@@ -29,6 +29,8 @@ def _word_mask(font: Font, run: Run, rng: random.Random, difficulty: float) -> n
         curvature=sometimes(0.12, 0.8) / (run.width / EM + 1),
         embolden=rng.uniform(0, 0.02) if rng.random() < 0.35 else 0,
     )
+    if other_pen:
+        pose = pose._replace(embolden=rng.uniform(-0.008, 0.014), contrast=rng.uniform(-0.008, 0.01))
     mask = rasterise(
         font,
         [glyph._replace(x=glyph.x - run.width / 2, pivot=glyph.pivot - run.width / 2) for glyph in run.glyphs],
@@ -74,9 +76,11 @@ def _obstruct(crop: np.ndarray, rng: random.Random, difficulty: float) -> None:
         cv2.line(crop, start, end, random_colour(rng), rng.randint(1, 2), cv2.LINE_AA)
 
 
-def draw_crop(font: Font, run: Run, rng: random.Random, difficulty: float, photos: Sequence[Path] = ()) -> np.ndarray:
-    """`difficulty` runs from 0, clean print, to 1."""
-    mask = _with_neighbours(_word_mask(font, run, rng, difficulty), rng, difficulty)
+def draw_crop(
+    font: Font, run: Run, rng: random.Random, difficulty: float, photos: Sequence[Path] = (), other_pen: bool = False
+) -> np.ndarray:
+    """`difficulty` runs from 0, clean print, to 1. `other_pen` changes the strokes' weight and contrast."""
+    mask = _with_neighbours(_word_mask(font, run, rng, difficulty, other_pen), rng, difficulty)
     height, width = mask.shape
     crop = background(rng, height, width, 0.4 * difficulty, photos)
     paint_ink(crop, mask, rng, _SIZE, difficulty)

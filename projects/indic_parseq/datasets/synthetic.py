@@ -8,6 +8,7 @@ import regex
 from mmocr.registry import DATASETS
 
 from indic_parseq.datasets.crops import draw_crop
+from indic_parseq.datasets.lettering import letter_freely
 from ocr_common.errors import InputError
 from ocr_common.images import expand_folders
 from ocr_common.labels import read_lexicon
@@ -26,7 +27,7 @@ class SyntheticWordDataset(SyntheticDataset):
 
     `fonts` and `backgrounds` are folders of further fonts, and of photos without text. `common_words` is a folder
     of lists such as hindi.txt, commonest word first. The share `unjoined` of the words shows a virama in place of each
-    conjunct, as poor fonts do.
+    conjunct, as poor fonts do. The share `freehand` has the font's alternate forms, uneven letters and another pen.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class SyntheticWordDataset(SyntheticDataset):
         backgrounds: str | None = None,
         common_words: str | None = None,
         unjoined: float = 0.0,
+        freehand: float = 0.0,
     ) -> None:
         super().__init__(pipeline, length, seed, test_mode)
         self.languages, self.difficulty = [language_name(language) for language in languages], difficulty
@@ -53,7 +55,7 @@ class SyntheticWordDataset(SyntheticDataset):
             name: WordSampler(name, max_length, test_mode, read_lexicon(lists[name]) if name in lists else ())
             for name in self.languages
         }
-        self.unjoined = unjoined
+        self.unjoined, self.freehand = unjoined, freehand
         scripts = set(map(script_of_language, languages))
         self.fonts = {script: FontSet(script, [fonts] if fonts else [], bundled_fonts) for script in scripts}
         self.photos = expand_folders([backgrounds] if backgrounds else [])
@@ -69,7 +71,9 @@ class SyntheticWordDataset(SyntheticDataset):
             if words.script == 'Latin':
                 text = in_case(text, 'upper' if font.capitals_only else random_case(rng))
             shown = _VIRAMA.sub('\\g<0>\u200c', text) if self.unjoined and rng.random() < self.unjoined else text
-            if run := font.shape(shown, rng.uniform(-25, widest) if rng.random() < 0.3 else 0):
-                crop = draw_crop(font, run, rng, self.difficulty, self.photos)
+            tracking = rng.uniform(-25, widest) if rng.random() < 0.3 else 0
+            freely = self.freehand > 0 and rng.random() < self.freehand
+            if run := letter_freely(font, shown, tracking, rng) if freely else font.shape(shown, tracking):
+                crop = draw_crop(font, run, rng, self.difficulty, self.photos, other_pen=freely)
                 return {'img': crop, 'instances': [{'text': text}], 'language': language}
         raise InputError(f'The fonts cannot draw {language} words.')

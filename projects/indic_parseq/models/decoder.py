@@ -1,5 +1,6 @@
 """The two-stream decoder as an MMOCR decoder: labels in, and restricted readings out."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,10 +14,12 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
-from indic_parseq.models.alphabet import allowed_classes, fold, script_count, script_number
+from indic_parseq.models.alphabet import allowed_classes, fold, script_count, script_number, spell
 from indic_parseq.models.network import Memory, TwoStreamDecoder
 from indic_parseq.models.permutations import sample_orders
 from indic_parseq.models.postprocessor import Reading, best_of, word_log_prob
+from indic_parseq.models.search import search
+from indic_parseq.models.spelling import SpellingPrior
 from ocr_common.errors import InputError
 from ocr_common.labels import read_lexicon
 from ocr_common.text import NO_SCRIPT, SCRIPTS, script_of, script_of_language
@@ -27,7 +30,10 @@ _SECOND_SCRIPT = 0.03  # the probability from which a word is also read in its s
 
 @MODELS.register_module()
 class PARSeqDecoder(BaseDecoder):
-    """`max_seq_len` counts characters, without the end token. See `restrict` for `language` and `lexicon`."""
+    """`max_seq_len` counts characters, without the end token. See `restrict` for `language` and `lexicon`.
+
+    Weights that carry a spelling prior are read by a beam search, unless `use_spelling` or `autoregressive` is off.
+    """
 
     class_bias: Tensor
     script_bias: Tensor
@@ -46,6 +52,7 @@ class PARSeqDecoder(BaseDecoder):
         lexicon: str | None = None,
         module_loss: dict[str, Any] | None = None,
         postprocessor: dict[str, Any] | None = None,
+        use_spelling: bool = True,
     ) -> None:
         alphabet, postprocessor = (TASK_UTILS.build(dictionary), postprocessor or {'type': 'PARSeqPostprocessor'})
         # Copies, since the base class writes the dictionary into these.
@@ -53,6 +60,7 @@ class PARSeqDecoder(BaseDecoder):
         self.autoregressive, self.refinements = autoregressive, refinements
         sizes = (alphabet.num_classes, script_count(alphabet), max_seq_len + 1)
         self.network = TwoStreamDecoder(*sizes, width, heads, mlp_ratio, dropout)
+        self.spelling, self.use_spelling = SpellingPrior(), use_spelling
         self.restrict(language, lexicon)
 
     def restrict(self, language: str | None = None, lexicon: str | Path | None = None) -> None:
@@ -105,11 +113,10 @@ class PARSeqDecoder(BaseDecoder):
     def _script_log_probs(self, tokens: Tensor) -> Tensor:
         return (self.network.script_log_probs(tokens) + self.script_bias).log_softmax(-1)
 
-    def likeliest_scripts(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Every script's log probability. Of the best two [B, 2]: theirs, their numbers, and whether to try them."""
-        log_probs = self._script_log_probs(tokens)
-        priors, scripts = log_probs.topk(min(2, len(self.class_bias)))
-        return log_probs, priors, scripts, priors.exp() >= _SECOND_SCRIPT
+    def likeliest_scripts(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Of the best two [B, 2]: their log probabilities, their numbers, and whether to try them."""
+        priors, scripts = self._script_log_probs(tokens).topk(min(2, len(self.class_bias)))
+        return priors, scripts, priors.exp() >= _SECOND_SCRIPT
 
     def forward_test(self, feat: Any = None, out_enc: Any = None, data_samples: Any = None) -> Tensor:
         """Logits [B, T, C], in the likeliest script."""
@@ -117,16 +124,27 @@ class PARSeqDecoder(BaseDecoder):
 
     forward_train = forward_test
 
-    def read(self, tokens: Tensor, network: TwoStreamDecoder | None = None) -> list[Reading]:
-        """tokens [B, L, D]. `network` is a faster copy of this decoder's own."""
-        keys, values = (network or self.network).image_attention.project(tokens)
-        script_log_probs, priors, scripts, likely = self.likeliest_scripts(tokens)
+    def _read_greedily(self, tokens: Tensor, memory: Memory, network: TwoStreamDecoder) -> list[Reading]:
+        priors, scripts, likely = self.likeliest_scripts(tokens)
         word, rank = likely.nonzero().T
-        memory = (keys, values) if len(word) == len(keys) else (keys[word], values[word])
+        memory = memory if len(word) == len(tokens) else (memory[0][word], memory[1][word])
         script = scripts[word, rank]
         logits = self.decode(memory, script, network)
-        readings = best_of(word.tolist(), self.postprocessor(logits, script, priors[word, rank]))
-        return self._from_lexicon(readings, (keys, values), script_log_probs) if self.entries else readings
+        return best_of(word.tolist(), self.postprocessor(logits, script, priors[word, rank]))
+
+    def _read_with_spelling(self, tokens: Tensor, memory: Memory, network: TwoStreamDecoder) -> list[Reading]:
+        """The prior chooses among the network's candidates. The score stays the network's own."""
+        found = search(network, memory, self._script_log_probs(tokens), self.class_bias)
+        readings = [Reading(spell(self.dictionary, each.ids, each.script), math.exp(each.log_prob)) for each in found]
+        return best_of([each.word for each in found], readings, self.spelling.odds([each.text for each in readings]))
+
+    def read(self, tokens: Tensor, network: TwoStreamDecoder | None = None) -> list[Reading]:
+        """tokens [B, L, D]. `network` is a faster copy of this decoder's own."""
+        network = network or self.network
+        memory = network.image_attention.project(tokens)
+        searches = self.use_spelling and self.autoregressive and len(self.spelling.table)
+        readings = (self._read_with_spelling if searches else self._read_greedily)(tokens, memory, network)
+        return self._from_lexicon(readings, memory, self._script_log_probs(tokens)) if self.entries else readings
 
     def _from_lexicon(self, readings: list[Reading], memory: Memory, script_log_probs: Tensor) -> list[Reading]:
         """Of the entries nearest to each free reading, the one that the network finds likeliest."""

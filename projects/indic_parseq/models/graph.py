@@ -24,7 +24,7 @@ class Graph(nn.Module):
         """[B, H, W, 3] uint8 RGB -> code points [B, T], 0 from the word's end on, and its probability [B]."""
         tokens = self.encoder(images.permute(0, 3, 1, 2).float() / 127.5 - 1)
         memory = self.decoder.network.image_attention.project(tokens)
-        _, priors, scripts, likely = self.decoder.likeliest_scripts(tokens)
+        priors, scripts, likely = self.decoder.likeliest_scripts(tokens)
         texts, scores = [], []
         for rank in range(min(2, len(self.code_points))):
             logits = self.decoder.decode(memory, scripts[:, rank])

@@ -46,18 +46,37 @@ class TwoStreamDecoder(nn.Module):
             return tokens.new_zeros(tokens.shape[0], 1, dtype=torch.float32)
         return self.script_head(tokens.mean(1)).float().log_softmax(-1)
 
-    def _logits(self, queries: Tensor, memory: Memory, script: Tensor, context: Tensor, mask: Tensor | None) -> Tensor:
-        scale = queries.shape[-1] ** 0.5
-        characters = self.embedding(context) * scale + self.position_queries[: context.shape[1]]
-        content = self.dropout(torch.cat([self.start(script)[:, None] * scale, characters], 1))
-        content_memory = self.context_attention.project(self.content_norm(content))
+    def _answer(self, queries: Tensor, content: Memory, memory: Memory, mask: Tensor | None) -> Tensor:
         queries = queries[None]
         if self.training and self.dropout.p:
-            queries = self.dropout(queries.expand(script.shape[0], -1, -1))
-        h = queries + self.dropout(self.context_attention(self.query_norm(queries), content_memory, mask))
+            queries = self.dropout(queries.expand(content[0].shape[0], -1, -1))
+        h = queries + self.dropout(self.context_attention(self.query_norm(queries), content, mask))
         h = h + self.dropout(self.image_attention(self.image_norm(h), memory))
         h = h + self.dropout(self.mlp(self.mlp_norm(h)))
         return self.head(self.norm(h)).float()
+
+    def _starts(self, script: Tensor) -> Tensor:
+        return self.start(script)[:, None] * self.start.embedding_dim**0.5
+
+    def _characters(self, ids: Tensor, first: int = 0) -> Tensor:
+        return self.embedding(ids) * self.start.embedding_dim**0.5 + self.position_queries[first : first + ids.shape[1]]
+
+    def _content(self, embedded: Tensor) -> Memory:
+        return self.context_attention.project(self.content_norm(self.dropout(embedded)))
+
+    def _logits(self, queries: Tensor, memory: Memory, script: Tensor, context: Tensor, mask: Tensor | None) -> Tensor:
+        content = self._content(torch.cat([self._starts(script), self._characters(context)], 1))
+        return self._answer(queries, content, memory, mask)
+
+    def step(self, memory: Memory, before: Memory | None, latest: Tensor) -> tuple[Tensor, Memory]:
+        """The next logits [B, C], and the next step's `before`. `latest` [B] are scripts at first, and then classes."""
+        if before is None:
+            place, content = 0, self._content(self._starts(latest))
+        else:
+            place = before[0].shape[2]
+            keys, values = self._content(self._characters(latest[:, None], place - 1))
+            content = torch.cat([before[0], keys], 2), torch.cat([before[1], values], 2)
+        return self._answer(self.position_queries[place : place + 1], content, memory, None)[:, 0], content
 
     def forward(self, memory: Memory, script: Tensor, ids: Tensor, orders: Tensor) -> Tensor:
         """Every order [K, T] in one pass, which works as the content stream is the same for all: [B, K, T, C]"""

@@ -17,6 +17,7 @@ from indic_parseq.models.decoder import PARSeqDecoder
 from indic_parseq.models.encoder import NO_HALVINGS, PARSeqEncoder
 from indic_parseq.models.int8 import quantise
 from indic_parseq.models.postprocessor import best_of
+from indic_parseq.models.spelling import SpellingPrior
 from ocr_common.acceleration import Accelerated, Parts, sample_image
 from ocr_common.int8 import measure_ranges
 from ocr_common.precision import autocast
@@ -61,7 +62,8 @@ class PARSeq(AlphabetModel, Accelerated, EncoderDecoderRecognizer):
                 self.encoder.set_extra_state(torch.tensor(halvings))
 
     def implied_state(self) -> dict[str, Tensor]:
-        return {'encoder._extra_state': torch.tensor(NO_HALVINGS)} if isinstance(self.encoder, PARSeqEncoder) else {}
+        halvings = {'encoder._extra_state': torch.tensor(NO_HALVINGS)} if isinstance(self.encoder, PARSeqEncoder) else {}
+        return halvings | {'decoder.spelling._extra_state': SpellingPrior().get_extra_state()}
 
     def to_int8(self, parts: Parts) -> None:
         encoder, network = parts.values()

@@ -1,7 +1,7 @@
 """Fonts by script, and shaping. HarfBuzz does it all, since Pillow silently misdraws Indic text."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -24,12 +24,16 @@ def has_headline(script: str) -> bool:
 
 
 class Glyph(NamedTuple):
-    """Font units, with y upwards from the baseline. A syllable's glyphs bend as one, about `pivot`."""
+    """Font units, with y upwards from the baseline. A syllable's glyphs bend as one, about `pivot`.
+
+    `warp` is the linear map (xx, yx, xy, yy) that the glyph goes through first.
+    """
 
     number: int
     x: float
     y: float
     pivot: float
+    warp: tuple[float, float, float, float] = (1, 0, 0, 1)
 
 
 class Run(NamedTuple):
@@ -60,12 +64,24 @@ class Font:
         tall, short = (self.shaper.get_glyph_extents(self.shaper.get_nominal_glyph(ord(c)) or 0) for c in 'hn')
         return short.y_bearing > 0.95 * tall.y_bearing
 
-    def shape(self, text: str, tracking: float = 0.0, strict: bool = True) -> Run | None:
-        """None, if `strict`, where the font lacks a character or the text is malformed."""
+    def shape(
+        self,
+        text: str,
+        tracking: float = 0.0,
+        strict: bool = True,
+        features: Mapping[str, bool] | None = None,
+        language: str | None = None,
+    ) -> Run | None:
+        """None, if `strict`, where the font lacks a character or the text is malformed.
+
+        `features` turns OpenType features on or off, and a `language` tag picks the font's regional letter forms.
+        """
         buffer = hb.Buffer()
         buffer.add_str(text)
         buffer.guess_segment_properties()
-        hb.shape(self.shaper, buffer, {'liga': not tracking} if text.isascii() else None)
+        if language:
+            buffer.language = language
+        hb.shape(self.shaper, buffer, {'liga': not tracking} if text.isascii() else dict(features or {}))
         glyphs, pen, cluster, pivot = [], -tracking, -1, 0.0
         for info, position in zip(buffer.glyph_infos, buffer.glyph_positions):
             if strict and info.codepoint in self._bad_glyphs:

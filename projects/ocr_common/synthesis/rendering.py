@@ -17,6 +17,7 @@ class Pose(NamedTuple):
     angle: float = 0.0  # radians, anticlockwise
     curvature: float = 0.0  # radians turned in one em
     embolden: float = 0.0  # ems
+    contrast: float = 0.0  # ems that upright strokes gain, and level ones lose
 
     def matrix(self, pivot: float) -> tuple[float, float, float, float, float, float]:
         """The affine map (xx, yx, xy, yy, x0, y0) from font units to pixels, for glyphs near `pivot`."""
@@ -35,11 +36,13 @@ class Pose(NamedTuple):
 
 def rasterise(font: Font, glyphs: Sequence[Glyph], pose: Pose) -> tuple[np.ndarray, tuple[int, int]]:
     """The ink as a tight [H, W] uint8 mask, and where its corner lies among `pose.point`'s pixels."""
-    font.shaper.synthetic_bold = (pose.embolden, pose.embolden, True)
+    font.shaper.synthetic_bold = (pose.embolden + pose.contrast, pose.embolden - pose.contrast, True)
     canvas = hb.RasterDraw()
     for glyph in glyphs:
         xx, yx, xy, yy, x0, y0 = pose.matrix(glyph.pivot)
-        canvas.transform = (xx, yx, xy, yy, xx * glyph.x + xy * glyph.y + x0, yx * glyph.x + yy * glyph.y + y0)
+        a, b, c, d = glyph.warp
+        origin = (xx * glyph.x + xy * glyph.y + x0, yx * glyph.x + yy * glyph.y + y0)
+        canvas.transform = (xx * a + xy * b, yx * a + yy * b, xx * c + xy * d, yx * c + yy * d, *origin)
         canvas.draw_glyph(font.shaper, glyph.number)
     image = canvas.render()
     font.shaper.synthetic_bold = (0, 0, True)
