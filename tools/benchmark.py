@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -50,6 +50,14 @@ def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
+def in_turns(systems: Mapping[str, Callable[[Any], Any]], inputs: Sequence[Path]) -> Iterator[tuple[str, float, Any]]:
+    """Each system's inputs a second without its start-up, and its results. Turns even out the machine's moods."""
+    start_ups = {name: min(timed(read, inputs[:2])[0] for _ in range(2)) for name, read in systems.items()}
+    rounds = [{name: timed(read, inputs) for name, read in systems.items()} for _ in range(3)]
+    for name, start_up in start_ups.items():
+        yield name, (len(inputs) - 2) / (median(each[name][0] for each in rounds) - start_up), rounds[0][name][1]
+
+
 def command(program: str, *arguments: object) -> str:
     line = [str(Path(sys.executable).with_name(program)), *map(str, arguments)]
     return subprocess.run(line, check=True, capture_output=True, text=True, cwd=ROOT).stdout
@@ -76,10 +84,8 @@ def spot() -> None:
         'RapidOCR': peers.rapidocr(torch.get_num_threads()),
         'RapidOCR, an engine for each core': peers.rapidocr(1, torch.get_num_threads()),
     }
-    for name, read in systems.items():
-        read(photos[:2])
-        seconds, found = timed(read, photos)
-        report('ICDAR 2013 test photos', name, f'{len(photos) / seconds:.2f} photos/s, F {point_f(labels, found):.1f}')
+    for name, rate, found in in_turns(systems, photos):
+        report('ICDAR 2013 test photos', name, f'{rate:.2f} photos/s, F {point_f(labels, found):.1f}')
 
 
 @section
@@ -91,11 +97,9 @@ def read() -> None:
         'PARSeqInferencer': lambda paths: [record['text'] for record in ours(paths)],
         'Tesseract, a process for each core': lambda paths: peers.tesseract_words(paths, 'ben', os.cpu_count() or 1),
     }
-    for name, recognise in systems.items():
-        start_up = min(timed(recognise, crops[:2])[0] for _ in range(2))
-        seconds, texts = timed(recognise, crops)
+    for name, rate, texts in in_turns(systems, crops):
         right = np.mean([text == words[0]['text'] for text, words in zip(texts, labels, strict=True)])
-        report('Bengali test crops', name, f'{len(crops) / (seconds - start_up):.0f} words/s, {right:.1%} right')
+        report('Bengali test crops', name, f'{rate:.0f} words/s, {right:.1%} right')
 
 
 @section

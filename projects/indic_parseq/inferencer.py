@@ -14,7 +14,7 @@ class PARSeqInferencer(Inferencer):
     `language` allows only its script, and a `lexicon` file only its entries.
     """
 
-    batch_sizes = (32, 256)
+    batch_sizes = (64, 256)
 
     def __init__(
         self,

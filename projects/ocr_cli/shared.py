@@ -1,5 +1,7 @@
 """Options, printing and error handling that both commands use."""
 
+import atexit
+import gc
 import json
 import shutil
 import sys
@@ -13,6 +15,7 @@ import click
 
 from ocr_common.errors import InputError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 PATH = click.Path(path_type=Path)
 inputs_argument = click.argument('inputs', nargs=-1, required=True, type=click.Path())
 model_option = click.option('--model', type=PATH, help='A model file to use instead of the bundled model.')
@@ -25,11 +28,18 @@ difficulty_option = click.option(
 )
 
 
+def _collect_garbage_seldom() -> None:
+    """MMOCR's imports make a million lasting objects. Searching them again and again, and at the exit, takes seconds."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
+
 class Commands(click.Group):
     """Turns a user's error into a message, and keeps standard output for results: MMEngine logs to it."""
 
     def invoke(self, context: click.Context) -> Any:
         context.obj = sys.stdout
+        _collect_garbage_seldom()
         try:
             return super().invoke(context)
         except BrokenPipeError:

@@ -45,6 +45,16 @@ def _layers(parts: Parts) -> list[nn.Module]:
     return [layer for part in parts.values() for layer in part.modules()]
 
 
+def _to_bfloat16(layers: list[nn.Module], packed: bool) -> None:
+    for layer in layers:
+        if isinstance(layer, nn.Conv2d | nn.Linear):
+            layer.bfloat16()
+    for attention in (layer for layer in layers if packed and isinstance(layer, Attention)):
+        for name, child in attention.named_children():
+            if isinstance(child, nn.Linear):
+                setattr(attention, name, _PackedLinear(child))
+
+
 def _version(weights: list[Tensor]) -> int:
     return sum(weight._version for weight in weights)
 
@@ -71,14 +81,7 @@ class Accelerated(nn.Module):
             if device.type == 'cpu' and has_int8():
                 self.to_int8(parts)
         if is_reduced(self.precision, device):  # autocast would convert these on every call
-            for layer in _layers(parts):
-                if isinstance(layer, nn.Conv2d | nn.Linear):
-                    layer.bfloat16()
-            for attention in (
-                layer for layer in _layers(parts) if isinstance(layer, Attention) and device.type == 'cpu'
-            ):
-                for name, child in attention.named_children():
-                    setattr(attention, name, _PackedLinear(child) if isinstance(child, nn.Linear) else child)
+            _to_bfloat16(_layers(parts), packed=device.type == 'cpu')
         return parts
 
     def parts(self) -> Parts:

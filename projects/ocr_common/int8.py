@@ -12,6 +12,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ocr_common.precision import has_bfloat16
+
 _HEADROOM = 1.3  # other images reach a little further than the samples
 
 
@@ -19,6 +21,11 @@ _HEADROOM = 1.3  # other images reach a little further than the samples
 def has_int8() -> bool:
     """Without VNNI the products would saturate."""
     return getattr(torch.cpu, '_is_vnni_supported', bool)() and hasattr(torch.ops.onednn, 'qconv_pointwise')
+
+
+def fast_floats() -> torch.dtype:
+    """What a layer should give to one that is not in eight bits."""
+    return torch.bfloat16 if has_bfloat16('cpu') else torch.float32
 
 
 def _as_bytes(values: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from ocr_common.precision import full_precision
 
-_FEW_QUERIES = 26
+_FEW_QUERIES = 26  # up to a word's positions: such attentions come in many shapes, and each is little work
 
 
 def mlp(inputs: int, hidden: int, outputs: int, activation: type[nn.Module] = nn.ReLU) -> nn.Sequential:

@@ -39,12 +39,17 @@ class ConvStem(nn.Module):
         self.residual = nn.Sequential(*unit(width // 2, width // 2, 1))
         self.out = nn.Sequential(*unit(width // 2, width, (2, 1))[:2])
 
-    def forward(self, images: Tensor) -> Tensor:
-        # Faint and vivid words should look alike.
+    @staticmethod
+    def evened(images: Tensor) -> Tensor:
+        """[B, 3, H, W] -> [B, 16, H / 2, W / 2], in which faint and vivid words look alike."""
+        images = images.contiguous()
         images = images - images.mean((2, 3), keepdim=True)
         images = images * (images.square().mean((1, 2, 3), keepdim=True) + 1e-3).rsqrt()
         pixels = F.pixel_unshuffle(torch.cat([images, images.mean(1, keepdim=True)], 1), 2)
-        features = self.down(pixels.contiguous(memory_format=torch.channels_last))
+        return pixels.contiguous(memory_format=torch.channels_last)
+
+    def forward(self, images: Tensor) -> Tensor:
+        features = self.down(self.evened(images))
         return self.out(features + self.residual(features))
 
 

@@ -5,8 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ocr_common.int8 import Int8Conv, Int8Pointwise, Range, Ranges
-from ocr_common.precision import has_bfloat16
+from ocr_common.int8 import Int8Conv, Int8Pointwise, Range, Ranges, fast_floats
 
 
 class Int8ResidualBlock(nn.Module):
@@ -43,7 +42,7 @@ def quantise(backbone: Any, queries: Any, ranges: Ranges) -> None:
         kind = Int8Pointwise if layer.kernel_size == (1, 1) else Int8Conv
         return kind(layer, ranges.inputs[layer], gives, activation)
 
-    resnet, floats = backbone.resnet, torch.bfloat16 if has_bfloat16('cpu') else torch.float32
+    resnet, floats = backbone.resnet, fast_floats()
     resnet.conv1, resnet.relu = conv(resnet.conv1, ranges.inputs[resnet.layer1[0].conv1]), nn.Identity()
     resnet.maxpool = BytePool()
     for name in resnet.res_layers:
