@@ -169,6 +169,21 @@ def _with_peak(program: str, *arguments: object) -> str:
     return f'{seconds:.1f} s, {int(kilobytes) / 1024:.0f} MB'
 
 
+def _drop_from_cache(paths: Sequence[Path]) -> None:
+    """So that every system reads from the disk."""
+    os.sync()
+    for path in paths:
+        with path.open('rb', buffering=0) as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def _concatenate(paths: Sequence[Path], out: Path) -> None:
+    with out.open('wb') as file:
+        file.writelines(map(Path.read_bytes, paths))
+        file.flush()
+        os.fsync(file.fileno())
+
+
 @section
 def convert() -> None:
     sources, labels = test_split('bengali_words')
@@ -180,9 +195,14 @@ def convert() -> None:
             for number, (name, _) in enumerate(rows):
                 (folder / name).write_bytes(sources[number % len(sources)].read_bytes())
             (folder / 'train.tsv').write_text(''.join(f'{name}\t{text}\n' for name, text in rows), 'utf-8')
+            paths, work = [folder / name for name, _ in rows], f'{count:,} crops to LMDB'
+            _drop_from_cache(paths)
             ours = _with_peak('indic-parseq', 'convert', 'folder', folder, Path(scratch, 'out'), '--lmdb')
-            report(f'{count:,} crops to LMDB', 'indic-parseq convert, with start-up', ours)
-            report(f'{count:,} crops to LMDB', "MMOCR's dumper", f'{timed(peers.mmocr_lmdb, folder, rows)[0]:.1f} s')
+            report(work, 'indic-parseq convert, with start-up', ours)
+            _drop_from_cache(paths)
+            report(work, "MMOCR's dumper", f'{timed(peers.mmocr_lmdb, folder, rows)[0]:.1f} s')
+            _drop_from_cache(paths)
+            report(work, 'Copying their bytes to one file', f'{timed(_concatenate, paths, folder / "all")[0]:.1f} s')
 
 
 @section

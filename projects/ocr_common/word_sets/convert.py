@@ -14,7 +14,7 @@ from ocr_common.word_sets import sources
 from ocr_common.word_sets.archives import unpacked
 from ocr_common.word_sets.crop import Crop
 from ocr_common.word_sets.encoding import encoded
-from ocr_common.word_sets.statistics import Statistics
+from ocr_common.word_sets.statistics import Statistics, evenly_sampled
 from ocr_common.word_sets.writers import JsonWriter, LmdbWriter
 
 FORMATS: dict[str, Callable[[sources.Source], Iterator[Crop]]] = {
@@ -85,7 +85,9 @@ def convert(
     with new_folder(out) as folder:
         source = unpacked(source, folder / '.unpacked')
         crops = labelled_crops(format_name, source, report, language and language_name(language), val_share, seed)
-        for crop, result in progress(zip(crops, encoded(crops, straight), strict=True), 'Converting', len(crops)):
+        languages = [crop.language or script_of(crop.text) for crop in crops]
+        words = zip(crops, languages, encoded(crops, evenly_sampled(languages), straight), strict=True)
+        for crop, listed_as, result in progress(words, 'Converting', len(crops)):
             if isinstance(result, str):
                 report.failures.append(f'{crop.text!r} in {crop.path}: {result}')
                 continue
@@ -93,7 +95,7 @@ def convert(
             if split not in writers:
                 writers[split] = (LmdbWriter if use_lmdb else JsonWriter)(folder, split)
             writers[split].add(content, name, crop.text, crop.language)
-            statistics.add(crop.language or script_of(crop.text), split, crop.text, measures)
+            statistics.add(listed_as, split, crop.text, measures)
         if not writers:
             raise InputError(' '.join([f'Found no {format_name} words to convert.', *report.failures[:1]]))
         for writer in writers.values():
