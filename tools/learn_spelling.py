@@ -35,7 +35,9 @@ def tesseract_list(trained_data: Path) -> str:
 
 def words_of(language: str, tessdata: Path, common_words: Path) -> list[str]:
     texts = [tesseract_list(tessdata / f'{peers.TESSERACT_NAMES[language]}.traineddata')]
-    texts += [path.read_text('utf-8') for folder in (WORD_LISTS, common_words) for path in folder.glob(f'{language}.txt')]
+    texts += [
+        path.read_text('utf-8') for folder in (WORD_LISTS, common_words) for path in folder.glob(f'{language}.txt')
+    ]
     words, script = {canonical(word).lower() for text in texts for word in text.split()}, script_of_language(language)
     return [word for word in words if _LETTERS.fullmatch(word) and script_of(word) == script and not is_held_out(word)]
 

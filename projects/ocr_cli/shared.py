@@ -29,7 +29,7 @@ difficulty_option = click.option(
 
 
 def _collect_garbage_seldom() -> None:
-    """MMOCR's imports make a million lasting objects. Searching them again and again, and at the exit, takes seconds."""
+    """MMOCR's imports make many lasting objects. Searching them again and again, and at the exit, takes seconds."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
 

@@ -28,7 +28,7 @@ def spelled(code_points):
 
 def test_the_recognisers_graph_reads_any_length_script_and_batch(tmp_path):
     graph, model = exported(parseq_command.main, tmp_path / 'm.onnx'), load_model(None, PARSeq)
-    model.precision = 'float32'
+    model.precision, model.decoder.use_spelling = 'float32', False
     texts = ['भारत', 'We', 'தமிழ்நாடு', 'International', 'বাংলা']
     crops = [resize_crop(word_image(text), (32, 128)) for text in texts]
     with torch.no_grad():

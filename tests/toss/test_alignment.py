@@ -114,3 +114,21 @@ def test_matcher_finds_the_cheapest_assignment(images, queries, seed):
 def test_centre_of_gravity_weighs_only_the_positive_area():
     area = positive_area(torch.tensor([0.6, 0.36, 0.04]).log())
     assert centre_of_gravity(area, torch.tensor([[0.0, 0], [8, 16], [900, 900]])).tolist() == pytest.approx([3, 6])
+
+
+def test_aligning_never_reads_a_result_back_from_another_device():
+    batch = Words([Label(0, (text,)) for text in ('abb', 'ab', 'ab')], ALPHABET, torch.device('meta'))
+    characters = CharacterMap(None, *(each.to('meta') for each in written(('ab', 1, 2))[1:]))
+    assert align(characters, batch, FOLDER).chains.shape == (3, 3, 2)
+
+
+def test_aligning_placed_words_again_changes_nothing(monkeypatch):
+    def aligned():
+        characters = written(('abb', 11, 2), ('ab', 1, 20), ('ab', 5, 20))
+        characters.log_rate.add_(torch.rand(1, 7, 12, 40, generator=torch.Generator().manual_seed(0))).requires_grad_()
+        alignment = align(characters, words('abb', 'ab', 'ab', 'ab', 'b'), FOLDER)
+        return *alignment, *torch.autograd.grad(alignment.log_likelihood.sum(), characters.log_rate)
+
+    expected = aligned()
+    monkeypatch.setattr('toss.models.alignment._still_to_align', lambda numbers, homeless: numbers)
+    torch.testing.assert_close(aligned(), expected)

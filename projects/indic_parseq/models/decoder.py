@@ -1,6 +1,5 @@
 """The two-stream decoder as an MMOCR decoder: labels in, and restricted readings out."""
 
-import math
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -133,10 +132,13 @@ class PARSeqDecoder(BaseDecoder):
         return best_of(word.tolist(), self.postprocessor(logits, script, priors[word, rank]))
 
     def _read_with_spelling(self, tokens: Tensor, memory: Memory, network: TwoStreamDecoder) -> list[Reading]:
-        """The prior chooses among the network's candidates. The score stays the network's own."""
+        """The prior shares out anew the probability that the network gives to a word's candidates."""
         found = search(network, memory, self._script_log_probs(tokens), self.class_bias)
-        readings = [Reading(spell(self.dictionary, each.ids, each.script), math.exp(each.log_prob)) for each in found]
-        return best_of([each.word for each in found], readings, self.spelling.odds([each.text for each in readings]))
+        words, texts = [each.word for each in found], [spell(self.dictionary, each.ids, each.script) for each in found]
+        seen = np.exp([each.log_prob for each in found])
+        weighed = seen * self.spelling.odds(texts)
+        scores = weighed * (np.bincount(words, seen) / np.bincount(words, weighed))[words]
+        return best_of(words, list(map(Reading, texts, scores.tolist())))
 
     def read(self, tokens: Tensor, network: TwoStreamDecoder | None = None) -> list[Reading]:
         """tokens [B, L, D]. `network` is a faster copy of this decoder's own."""

@@ -39,7 +39,8 @@ class Int8Stem(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         features = self.down(ConvStem.evened(images))
-        return self.out(features.short().add_(self.residual(features).short()).sub_(self.wide.zero).clamp_(0, 255).byte())
+        total = features.short().add_(self.residual(features).short()).sub_(self.wide.zero)
+        return self.out(total.clamp_(0, 255).byte())
 
 
 class Int8EncoderBlock(nn.Module):

@@ -62,8 +62,10 @@ class PARSeq(AlphabetModel, Accelerated, EncoderDecoderRecognizer):
                 self.encoder.set_extra_state(torch.tensor(halvings))
 
     def implied_state(self) -> dict[str, Tensor]:
-        halvings = {'encoder._extra_state': torch.tensor(NO_HALVINGS)} if isinstance(self.encoder, PARSeqEncoder) else {}
-        return halvings | {'decoder.spelling._extra_state': SpellingPrior().get_extra_state()}
+        state = {'decoder.spelling._extra_state': SpellingPrior().get_extra_state()}
+        if isinstance(self.encoder, PARSeqEncoder):
+            state['encoder._extra_state'] = torch.tensor(NO_HALVINGS)
+        return state
 
     def to_int8(self, parts: Parts) -> None:
         encoder, network = parts.values()

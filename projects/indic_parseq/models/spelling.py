@@ -10,7 +10,7 @@ from torch import Tensor, nn
 _LONGEST_RUN = 5
 _GAP = ' '  # stands for a word's two ends, and for every character that is not a letter
 _NOT_LETTER = regex.compile(r'[^\p{L}\p{M}]')
-_GAP_AFTER_GAP = 0.03  # the probability of a digit or a punctuation mark
+_GAP_AFTER_GAP = 0.1  # the probability of a digit or a punctuation mark
 _UNSEEN = 0.01  # that of a letter without a context
 _SMOOTHING = 15.0  # as many sightings as a shorter context is worth
 _WEIGHT, _LETTER_ALLOWANCE = 0.4, 1.5  # against the network; and in nats, so that short texts are not favoured
@@ -69,7 +69,7 @@ class SpellingPrior(nn.Module):
         entries = self.table.take(self.table.searchsorted(hashes), mode='clip')
         return _COUNT_BASE ** (entries & _COUNT_BITS) * (entries & ~_COUNT_BITS == hashes)
 
-    def odds(self, texts: Sequence[str]) -> list[float]:
+    def odds(self, texts: Sequence[str]) -> np.ndarray:
         """What to multiply the network's probability of each text by, to choose between them."""
         hashes, gaps, starts = _runs(texts)
         counts = self._counts(hashes)
@@ -78,4 +78,4 @@ class SpellingPrior(nn.Module):
         for count, context in zip(counts[1:], contexts):
             chances = (np.minimum(count, context) + _SMOOTHING * chances) / (context + _SMOOTHING)
         chances[gaps & np.roll(gaps, 1)] = _GAP_AFTER_GAP
-        return np.exp(_WEIGHT * np.add.reduceat(np.log(chances) + _LETTER_ALLOWANCE, starts)).tolist()
+        return np.exp(_WEIGHT * np.add.reduceat(np.log(chances) + _LETTER_ALLOWANCE, starts))

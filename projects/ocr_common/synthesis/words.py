@@ -56,7 +56,10 @@ class WordSampler:
 
     def _invented(self, rng: random.Random) -> str:
         if self.script == 'Latin':
-            if rng.random() < 0.5:
+            if (kind := rng.random()) < 0.2:  # a number plate or a postcode
+                groups = ((string.ascii_lowercase, string.digits) * 2)[: rng.randint(2, 4)]
+                return ''.join(c for group in groups for c in rng.choices(group, k=rng.randint(1, 3)))
+            if kind < 0.55:
                 return ''.join(rng.choices(string.ascii_lowercase * 2 + string.digits, k=rng.randint(1, 6)))
             joint = rng.choice(('', '', '', '', '-', '.', '/', '&', '@', '_'))
             return self._listed(rng)[: rng.randint(2, 5)] + joint + self._listed(rng)[-rng.randint(2, 4) :]

@@ -62,9 +62,7 @@ def _whole_file(path: str, measured: bool) -> Encoded:
     return _as_png(read_image(content, path), path)
 
 
-def _encode_chunk(
-    cut: Callable[..., np.ndarray], words: Sequence[_Word]
-) -> list[Encoded | str]:
+def _encode_chunk(cut: Callable[..., np.ndarray], words: Sequence[_Word]) -> list[Encoded | str]:
     scene = lru_cache(1)(partial(read_image, upright=False))
     results: list[Encoded | str] = []
     for path, polygon, measured in words:

@@ -21,7 +21,11 @@ def _jpeg_size(content: bytes) -> tuple[int, int] | None:
     if b'Exif' in head or not scan.endswith(_JPEG_END) or scan.count(b'\xff') != scan.count(b'\xff\0') + 1:
         return None
     height, width, colours, _ = simplejpeg.decode_jpeg_header(content)
-    return (width, height) if colours in ('YCbCr', 'Gray') and width * height <= MAX_PIXELS else None
+    if colours not in ('YCbCr', 'Gray') or width * height > MAX_PIXELS:
+        return None
+    # Decoding a few bytes of the scan, as small as can be, raises if the tables are damaged.
+    simplejpeg.decode_jpeg(head + _JPEG_SCAN + scan[:32] + _JPEG_END, 'Gray', min_height=1, min_width=1, strict=False)
+    return width, height
 
 
 def _png_size(content: bytes) -> tuple[int, int] | None:

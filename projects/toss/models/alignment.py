@@ -103,13 +103,19 @@ def _footprints(chains: Tensor, lengths: Tensor, rows: int, columns: int) -> Ten
     return near_y.float().mT @ near_x.float() > 0
 
 
-def _outdone(footprints: Tensor, chains: Tensor, lengths: Tensor, images: Tensor, evidence: Tensor) -> Tensor:
+def _outdone(footprints: Tensor, chains: Tensor, lengths: Tensor, images: np.ndarray, evidence: Tensor) -> Tensor:
     """[N], true for a word that lies on another with more evidence."""
     rank = evidence.argsort(stable=True).argsort()
-    better, worse = ((images[:, None] == images) & (rank[:, None] > rank)).nonzero().T
-    x, y = ((chains[worse, :, axis] / CELL[axis]).long() for axis in (0, 1))
-    covered = footprints[better[:, None], y, x] & (torch.arange(x.shape[1], device=x.device) < lengths[worse, None])
-    return torch.zeros_like(rank).index_add(0, worse, (covered.sum(1) > _OVERLAP * lengths[worse]).long()) > 0
+    other, word = to_device(np.stack(np.nonzero(images[:, None] == images)), chains.device)
+    x, y = ((chains[word, :, axis] / CELL[axis]).long() for axis in (0, 1))
+    covered = footprints[other[:, None], y, x] & (torch.arange(x.shape[1], device=x.device) < lengths[word, None])
+    lies_on_better = (covered.sum(1) > _OVERLAP * lengths[word]) & (rank[other] > rank[word])
+    return torch.zeros_like(rank).index_add(0, word, lies_on_better.long()) > 0
+
+
+def _still_to_align(numbers: np.ndarray, homeless: Tensor) -> np.ndarray:
+    """A GPU aligns the placed words again, in vain, since asking it which they are would stall it."""
+    return numbers[homeless.numpy()[numbers]] if homeless.is_cpu else numbers
 
 
 def align(characters: CharacterMap, words: Words, folder: CaseFolder, apart: bool = True) -> Alignment:
@@ -131,25 +137,26 @@ def align(characters: CharacterMap, words: Words, folder: CaseFolder, apart: boo
 
     log_likelihood, chains = expected.new_zeros(len(words)), expected.new_zeros(*words.host_ids.shape, 2)
     down, across = step_weights(rows, columns, device)
-    homeless, taken = np.arange(len(words)), expected.new_zeros(batch, rows, columns)
+    numbers, homeless = np.arange(len(words)), torch.ones_like(words.caseless)
+    taken = expected.new_zeros(batch, rows, columns)
     for _ in range(max(_ROUNDS, words.most_copies)):
-        if not len(homeless):
+        if not len(numbers := _still_to_align(numbers, homeless)):
             break
-        present = (positions < host_lengths[homeless]).T  # [T, n]
+        present = (positions < host_lengths[numbers]).T  # [T, n]
         free_marks = marks * ((taken == 0) + _TINY)[:, None]
-        emissions = _look_up(rates, channels[homeless].T[present]) * _look_up(free_marks, roles[homeless].T[present])
+        emissions = _look_up(rates, channels[numbers].T[present]) * _look_up(free_marks, roles[numbers].T[present])
         counts = [int(count) for count in present.sum(1) if count]
-        steps = [_steps_across(across, words.host_steps[homeless[:n], t]) for t, n in enumerate(counts)]
+        steps = [_steps_across(across, words.host_steps[numbers[:n], t]) for t, n in enumerate(counts)]
         likelihood, beliefs = _forward(emissions.split(counts), down, steps)
-        index = to_device(homeless, device)
-        log_likelihood = log_likelihood.index_copy(0, index, likelihood)
-        chains[index] = found = _trace_back(beliefs, down, steps, len(positions))
+        found, index = _trace_back(beliefs, down, steps, len(positions)), to_device(numbers, device)
+        log_likelihood = log_likelihood.index_copy(0, index, likelihood).where(homeless, log_likelihood)
+        chains = chains.index_copy(0, index, found).where(homeless[:, None, None], chains)
         if not apart:
-            return Alignment(log_likelihood, chains, expected, torch.ones_like(words.caseless))
-        lengths, images = words.lengths[index], words.images[index]
-        footprints = _footprints(found, lengths, rows, columns)
-        outdone = _outdone(footprints, found, lengths, images, likelihood.detach() - SUPPORTED * lengths)
-        taken = taken.index_add(0, images, (footprints & ~outdone[:, None, None]).float())
-        homeless = homeless[outdone.cpu().numpy()]
-    placed = torch.ones_like(words.caseless).index_fill(0, to_device(homeless, device), False)
-    return Alignment(log_likelihood, chains, expected, placed)
+            return Alignment(log_likelihood, chains, expected, torch.ones_like(homeless))
+        lengths, trying = words.lengths[index], homeless[index]
+        footprints = _footprints(found, lengths, rows, columns) & trying[:, None, None]
+        evidence = likelihood.detach() - SUPPORTED * lengths
+        outdone = _outdone(footprints, found, lengths, words.host_images[numbers], evidence)
+        taken = taken.index_add(0, words.images[index], (footprints & ~outdone[:, None, None]).float())
+        homeless = homeless.index_copy(0, index, trying & outdone)
+    return Alignment(log_likelihood, chains, expected, ~homeless)
