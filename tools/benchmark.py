@@ -23,6 +23,7 @@ import torch
 import peers
 from indic_parseq import PARSeqInferencer
 from indic_parseq.datasets import SyntheticWordDataset
+from indic_parseq.models import PARSeq
 from ocr_common.images import write_image
 from ocr_common.labels import read_json
 from ocr_common.memory import keep_freed_memory
@@ -30,6 +31,7 @@ from toss import TOSSInferencer
 from toss.datasets import SyntheticPageDataset
 from toss.evaluation.lexicon import Lexicon
 from toss.evaluation.protocols import Prediction, Truth, judge_points
+from toss.models import TOSS
 
 ROOT, DATA = Path(__file__).parents[1], Path(os.environ.get('DATA', 'data'))
 SECTIONS: dict[str, Callable[[], None]] = {}
@@ -140,6 +142,15 @@ def train() -> None:
             )
         step, waiting = map(float, re.findall(r' time: (\S+) +data_time: (\S+)', log)[-1])
         report('mim train', Path(config).name, f'{step:.2f} s a step, {waiting / step:.0%} of it waiting for data')
+
+
+@section
+def test() -> None:
+    os.environ.update(WORDS=str(DATA.resolve() / 'bengali_words'))
+    for config, weights in (('toss/two_stage_icdar2013', TOSS), ('indic_parseq/parseq_finetune', PARSeq)):
+        with tempfile.TemporaryDirectory() as folder:
+            line = ('tools/test.py', f'configs/{config}.py', weights.bundled_file, '--work-dir', folder)
+            report('tools/test.py, with start-up', Path(config).name, f'{timed(command, "python", *line)[0]:.1f} s')
 
 
 @section

@@ -32,7 +32,7 @@ def test_a_model_file_keeps_the_weights(tmp_path, storage, tolerance):
     }
     write_model_file(tmp_path / 'm.safetensors', TINY_PARSEQ, state, storage)
     for key, tensor in read_model_file(tmp_path / 'm.safetensors')[1].items():
-        assert (tensor - state[key]).abs().max() <= tolerance * state[key].abs().max()
+        assert not tensor.numel() or (tensor - state[key]).abs().max() <= tolerance * state[key].abs().max()
 
 
 @pytest.mark.parametrize(
