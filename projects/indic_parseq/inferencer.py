@@ -12,6 +12,7 @@ class PARSeqInferencer(Inferencer):
     """Gives {'image', 'text', 'score', 'script'}. `model` is a model file.
 
     `language` allows only its script, and a `lexicon` file only its entries.
+    Without `spelling`, a doubtful word is not drawn towards the likelier spelling.
     """
 
     batch_sizes = (64, 256)
@@ -23,8 +24,10 @@ class PARSeqInferencer(Inferencer):
         language: str | None = None,
         lexicon: str | Path | None = None,
         batch_size: int | None = None,
+        spelling: bool = True,
     ) -> None:
         super().__init__(load_model(model, PARSeq), device, batch_size)
+        self.model.decoder.use_spelling &= spelling
         if language or lexicon:
             self.model.decoder.restrict(language, lexicon)
 

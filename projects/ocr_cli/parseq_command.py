@@ -23,6 +23,12 @@ def main() -> None:
 @shared.device_option
 @click.option('--language', help='Read only the script of this language, such as hindi.')
 @click.option('--lexicon', type=PATH, help='Give only the entries of this file, one on each line.')
+@click.option(
+    '--spelling/--no-spelling',
+    default=True,
+    show_default=True,
+    help='Whether the likelier spelling settles a doubt. Random letters read better without.',
+)
 def read(inputs: tuple[str, ...], **options: Any) -> None:
     """Print the text of word crops, or of folders of them, as JSON Lines."""
     crops = shared.expanded(inputs)

@@ -77,8 +77,7 @@ def test_the_bundled_prior_settles_doubts_and_leaves_clear_oddities_alone():
     words = ['Station', 'Restaurant', 'parking', 'Hospital', 'विद्यालय', 'कार्यालय', 'বিদ্যালয়', 'நிலையம்']
     tiny = [word_image(word, size) for word in words for size in (6, 7, 8, 9)]
 
-    def right():
-        return sum(record['text'] == words[number // 4] for number, record in enumerate(reader(tiny)))
+    def right(records):
+        return sum(record['text'] == words[number // 4] for number, record in enumerate(records))
 
-    with_prior, reader.model.decoder.use_spelling = right(), False
-    assert with_prior > right()
+    assert right(reader(tiny)) > right(PARSeqInferencer(spelling=False)(tiny))
