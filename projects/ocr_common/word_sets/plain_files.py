@@ -7,6 +7,8 @@ from ocr_common.images import MAX_PIXELS, open_image
 
 _ORIENTATION = 0x112
 _JPEG_START, _JPEG_SCAN, _JPEG_END = b'\xff\xd8', b'\xff\xda', b'\xff\xd9'
+# The headers of the one scan of an ordinary JPEG, in colour and in grey.
+_USUAL_SCANS = bytes.fromhex('000c03 0100 0211 0311 003f00'), bytes.fromhex('000801 0100 003f00')
 
 
 def is_plain(image: Image.Image) -> bool:
@@ -17,8 +19,10 @@ def is_plain(image: Image.Image) -> bool:
 
 def _jpeg_size(content: bytes) -> tuple[int, int] | None:
     head, _, scan = content.partition(_JPEG_SCAN)
+    if b'Exif' in head or not scan.startswith(_USUAL_SCANS):
+        return None
     # A decoder fails only at a marker, so the scan should have none but the end's. Other 0xff bytes precede a zero.
-    if b'Exif' in head or not scan.endswith(_JPEG_END) or scan.count(b'\xff') != scan.count(b'\xff\0') + 1:
+    if not scan.endswith(_JPEG_END) or scan.count(b'\xff') != scan.count(b'\xff\0') + 1:
         return None
     height, width, colours, _ = simplejpeg.decode_jpeg_header(content)
     if colours not in ('YCbCr', 'Gray') or width * height > MAX_PIXELS:
