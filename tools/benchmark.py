@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -108,13 +109,15 @@ def read() -> None:
 def recognisers() -> None:
     """Random weights, which are made to write words of ten characters."""
     device = torch.device('cuda' if torch.cuda.is_available() else 'cpu')
-    for name, (recognise, shape) in peers.untrained_recognisers(10, device).items():
-        figures = []
-        for batch in (1, 32) if device.type == 'cpu' else (1, 512):
+    systems = peers.untrained_recognisers(10, device)
+    for batch in (1, 32) if device.type == 'cpu' else (1, 512):
+        times: dict[str, list[float]] = {name: [] for name in systems}
+        for _, (name, (recognise, shape)) in product(range(4), systems.items()):
+            images = torch.rand(batch, *shape, device=device)
             with torch.inference_mode():
-                times = [timed(recognise, torch.rand(batch, *shape, device=device))[0] for _ in range(3 + 24 // batch)]
-            figures.append(f'{1000 * median(times[1:]) / batch:.1f} ms a word at batch {batch}')
-        report(f'Recognisers on the {device.type}', name, ', '.join(figures))
+                times[name] += [timed(recognise, images)[0] for _ in range(1 + 16 // batch)]
+        for name, seconds in times.items():
+            report(f'Batches of {batch} on the {device.type}', name, f'{1000 * median(seconds) / batch:.1f} ms a word')
 
 
 @section
