@@ -18,9 +18,8 @@ MAX_PIXELS = 150_000_000
 
 
 def suffix_of(name: str) -> str:
-    """In lower case. Many times faster than by way of a `Path`."""
-    dot = name.rfind('.')
-    return name[dot:].lower() if dot > 0 else ''
+    """In lower case. Several times faster than by way of a `Path`."""
+    return os.path.splitext(name)[1].lower()  # noqa: PTH122
 
 
 def files_under(folder: Path, suffixes: Collection[str] | None = None) -> list[Path]:

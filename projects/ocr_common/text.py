@@ -1,6 +1,7 @@
 """The scripts and languages, and the one Unicode form in which labels and predictions are compared."""
 
 import unicodedata
+from collections import Counter
 from functools import cache
 
 import regex
@@ -75,8 +76,9 @@ def script_of_character(character: str) -> str:
 
 def script_of(text: str) -> str:
     """The script of most of the letters."""
-    scripts = [script for script in map(script_of_character, text) if script != NO_SCRIPT]
-    return max(dict.fromkeys(scripts), key=scripts.count, default=NO_SCRIPT)
+    counts = Counter(map(script_of_character, text))
+    del counts[NO_SCRIPT]
+    return counts.most_common(1)[0][0] if counts else NO_SCRIPT
 
 
 def script_characters(script: str) -> str:

@@ -117,9 +117,11 @@ class AlphabetModel(nn.Module):
         ours = [self.as_stored(character, given) for character in self.alphabet.characters]
         shared = [(row, their_rows[c]) for row, c in enumerate(ours, 1) if c in their_rows]
         to_rows, from_rows = torch.tensor([(0, 0), *shared]).T
-        own |= {key: given[key] for key in own if _is_extra(key) and key in given}
         for key, target in own.items():
-            if key == ALPHABET_KEY or _is_extra(key):
+            if key == ALPHABET_KEY:
+                continue
+            if _is_extra(key):
+                own[key] = given[key]
                 continue
             resizable = key.endswith(self.class_parameters + self.position_parameters)
             if key not in given or target.shape[resizable:] != given[key].shape[resizable:]:
