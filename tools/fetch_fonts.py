@@ -11,6 +11,7 @@ from pathlib import Path
 
 import click
 from fontTools.ttLib import TTFont
+from fontTools.varLib.instancer import instantiateVariableFont
 
 GOOGLE_TRAINING = """
 akshar amiko amita anek-tamil arima atma baloo-tammudu-2 biryani cambay chilanka dekko dhurjati eczar galada glegoo
@@ -25,7 +26,8 @@ benne hind-guntur hind-mysuru mukta-malar mukta-vaani tiro-bangla tiro-devanagar
 SOURCES = {
     'training': (
         [f'@expo-google-fonts/{family}' for family in GOOGLE_TRAINING]
-        + [f'@fontsource/{family}' for family in ('alkatra', 'anek-odia', 'braah-one')],
+        + [f'@fontsource/{family}' for family in ('alkatra', 'anek-odia', 'braah-one')]
+        + [f'@fontsource-variable/{family}' for family in ('noto-sans-oriya', 'noto-serif-oriya')],
         ['fonts-guru-extra', 'fonts-noto-extra', 'fonts-orya-extra'],
         r'Saab|utkal|NotoSansOriya-(Black|Thin|Condensed)|NotoSerifGurmukhi-(Light|Medium)|NotoSansGurmukhi-Condensed',
     ),
@@ -37,6 +39,11 @@ SOURCES = {
     ),
 }
 _FROM_NPM = r'.*_(400Regular|700Bold)\.ttf|.*-(bengali|devanagari|gurmukhi|oriya)-[47]00-normal\.woff'
+# The weights to take from variable fonts. Odia has few traditional designs, so this one gets many.
+WEIGHTS = {
+    'noto-sans-oriya-oriya-wght-normal.woff2': (300,),
+    'noto-serif-oriya-oriya-wght-normal.woff2': (400, 450, 500, 600, 700),
+}
 
 
 def unpack(npm: list[str], debian: list[str], scratch: Path) -> None:
@@ -49,6 +56,11 @@ def unpack(npm: list[str], debian: list[str], scratch: Path) -> None:
         subprocess.run(['dpkg', '-x', package, scratch], check=True)
 
 
+def save(font: TTFont, path: Path) -> None:
+    font.flavor = None  # HarfBuzz does not read WOFF
+    font.save(path)
+
+
 @click.command()
 @click.argument('out', type=click.Path(path_type=Path))
 def main(out: Path) -> None:
@@ -59,9 +71,10 @@ def main(out: Path) -> None:
             unpack(npm, debian, Path(scratch))
             for path in Path(scratch).rglob('*'):
                 if re.fullmatch(rf'{_FROM_NPM}|({from_debian})\.ttf', path.name):
-                    font = TTFont(path)
-                    font.flavor = None  # HarfBuzz does not read WOFF
-                    font.save(out / name / f'{path.stem}.ttf')
+                    save(TTFont(path), out / name / f'{path.stem}.ttf')
+                for weight in WEIGHTS.get(path.name, ()):
+                    font = instantiateVariableFont(TTFont(path), {'wght': weight})
+                    save(font, out / name / f'{path.stem}-{weight}.ttf')
 
 
 if __name__ == '__main__':
