@@ -35,6 +35,20 @@ def test_the_spotters_fast_path_finds_what_float32_does():
     assert sure > 30
 
 
+def test_the_default_reads_about_as_many_words_as_float32_without_skimming():
+    pages = list(SyntheticPageDataset(length=10, test_mode=True, size=(256, 192)).drawn(''))
+    photos = [np.pad(page['img'], ((0, 192), (0, 256), (0, 0))) for page in pages]  # with room to skim
+    spotter = TOSSInferencer()
+
+    def right():
+        found = [{word['text'] for word in record['words']} for record in spotter(photos)]
+        return sum(word['text'] in texts for page, texts in zip(pages, found) for word in page['instances'])
+
+    fast, spotter.model.skim = right(), False
+    spotter.model.spotter.precision = spotter.model.recognizer.precision = 'float32'
+    assert fast > 30 and fast >= right() - 2
+
+
 @pytest.mark.skipif(not has_int8(), reason='The processor has no VNNI')
 def test_the_fast_copies_follow_the_weights_and_stay_out_of_checkpoints():
     spotter, photo = TOSSInferencer(device='cpu', reread=False), board('GARDEN')

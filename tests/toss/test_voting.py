@@ -5,7 +5,7 @@ import shapely
 from helpers import board
 from toss.models.ink import fitted
 from toss.models.postprocessor import Word
-from toss.models.voting import elect, vote
+from toss.models.voting import elect, outranked, vote
 
 
 def box(left, top, right, bottom):
@@ -27,6 +27,16 @@ def test_agreeing_readings_outvote_a_surer_one_but_only_where_they_overlap():
 def test_a_whole_word_beats_a_surer_part_of_it():
     (word,) = elect([reading('GAR', 1, 0, 50), reading('GARDEN', 0.9)], 0.4)
     assert word.text == 'GARDEN' and 0 < word.score < 1
+
+
+def test_only_a_sure_word_settles_its_place_and_not_against_a_longer_one():
+    def spotted(text, score, left=0, right=100):
+        return Word(text, score, score, np.array([(left + right) / 2, 10]), box(left, 0, right, 20))
+
+    doubtful, elsewhere = spotted('GARDEM', 0.4), spotted('CAFE', 0.2, 300, 400)
+    assert outranked([doubtful, elsewhere, spotted('GARDEN', 0.95)], 0.4) == {0}
+    assert outranked([doubtful, elsewhere, spotted('GARDEN', 0.8)], 0.4) == set()
+    assert outranked([spotted('GAR', 0.95, 0, 50), spotted('GARDEN', 0.7)], 0.4) == outranked([], 0.4) == set()
 
 
 @pytest.mark.parametrize('guess', [box(50, 38, 190, 60), box(25, 22, 215, 80)])

@@ -48,8 +48,11 @@ def words_of(instances: InstanceData) -> list[Word]:
     return list(map(Word, *columns))
 
 
-def overlapping(words: Sequence[Word], max_overlap: float) -> tuple[np.ndarray, np.ndarray]:
-    """The indices of the pairs that share more than `max_overlap` of the smaller, the lower index first."""
+Pairs = tuple[np.ndarray, np.ndarray]  # of indices
+
+
+def overlapping(words: Sequence[Word], max_overlap: float) -> Pairs:
+    """The pairs that share more than `max_overlap` of the smaller, the lower index first."""
     shapes = shapes_of([word.polygon for word in words])
     first, second = shapely.STRtree(shapes).query(shapes, 'intersects').reshape(2, -1)
     first, second = first[first < second], second[first < second]
@@ -58,14 +61,20 @@ def overlapping(words: Sequence[Word], max_overlap: float) -> tuple[np.ndarray, 
     return first[clash], second[clash]
 
 
-def suppress(words: Sequence[Word], max_overlap: float) -> list[Word]:
-    """One of each group of overlapping words, the surest first.
+def contests(words: Sequence[Word], pairs: Pairs) -> list[list[int]]:
+    """The winner and the loser of each pair, the strongest winners first.
 
     A fine level may read part of a word that a coarse one reads whole, so length counts beside the score.
     """
-    words = sorted(words, key=lambda word: -word.score * len(word.text) ** 0.6)
+    order = np.argsort([-word.score * len(word.text) ** 0.6 for word in words], kind='stable')
+    ranks = np.sort(order.argsort()[np.stack(pairs, 1)])
+    return order[ranks[ranks[:, 0].argsort()]].tolist()
+
+
+def suppress(words: Sequence[Word], pairs: Pairs) -> list[Word]:
+    """One of each group of overlapping words, the surest first."""
     dropped = set()
-    for winner, loser in sorted(zip(*overlapping(words, max_overlap))):
+    for winner, loser in contests(words, pairs):
         if winner not in dropped:
             dropped.add(loser)
     return sorted((word for index, word in enumerate(words) if index not in dropped), key=lambda word: -word.score)
@@ -128,5 +137,6 @@ class TOSSPostprocessor(nn.Module):
         by_level = [self.level_words(spots, self.threshold) for spots in levels]
         for index, sample in enumerate(samples):
             words = [word.in_photo(sample, level) for level, found in enumerate(by_level) for word in found[index]]
-            sample.pred_instances = as_instances(suppress([word for word in words if word.text], self.max_overlap))
+            words = [word for word in words if word.text]
+            sample.pred_instances = as_instances(suppress(words, overlapping(words, self.max_overlap)))
         return samples

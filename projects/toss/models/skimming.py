@@ -11,15 +11,17 @@ from torch import Tensor
 
 from toss.models.structures import Spots
 
+#: The largest share of a level that is worth cutting out, since new surroundings change some doubtful words.
+MOST_KEPT = 0.6
 _LEAST_HEAT = 0.04
-_CELL = 16  # pixels; a cell of the next level's heat map
-_MARGINS = (2, 4)  # cells, down and across
-_STEP = 8  # cells. Each new size of input has its kernels compiled, so sizes are few.
+_CELL = 32  # pixels. The backbone's coarsest stride, so that a word meets its grid as it would have.
+_MARGINS = (1, 2)  # cells, down and across
+_STEP = 4  # cells. Each new size of input has its kernels compiled, so sizes are few.
 
 
 def busy_lines(heat: Tensor, size: Sequence[int]) -> list[Tensor]:
     """The heat [H, W] of a level half as large as `size` -> the rows, and the columns, of pixels to keep."""
-    kept = []
+    heat, kept = F.max_pool2d(heat[None], 2)[0], []
     for along, margin, pixels in zip((heat.amax(1), heat.amax(0)), _MARGINS, size):
         near = F.max_pool1d(along[None], 2 * margin + 1, 1, margin)[0, : pixels // _CELL]
         busy = near > _LEAST_HEAT

@@ -21,11 +21,11 @@ from ocr_common.text import INDIC_SCRIPTS, canonical, script_of
 from toss.models.ink import fitted
 from toss.models.postprocessor import Word, as_instances
 from toss.models.regions import LEAST_SCORE, Region, regions_of
-from toss.models.skimming import busy_lines, restored
+from toss.models.skimming import MOST_KEPT, busy_lines, restored
 from toss.models.spotter import TOSS
 from toss.models.structures import Spots
 from toss.models.syllables import stands_in
-from toss.models.voting import elect, vote
+from toss.models.voting import elect, outranked, vote
 
 Config = dict[str, Any]
 _MARGINS = (0.2, 0.08)  # past a word's ends and on its sides, in shares of its height
@@ -117,7 +117,10 @@ class TwoStageSpotter(BaseModel):
         else:
             for photo, cells in enumerate(heat.sigmoid().unflatten(1, coarser[0].queries.tokens.shape[2:])):
                 rows, columns = busy_lines(cells, finest.shape[2:])
-                if len(rows) and len(columns):
+                kept = len(rows) * len(columns) / finest[0, 0].numel()
+                if kept > MOST_KEPT:
+                    yield 0, photo, self._spot(finest[photo : photo + 1])
+                elif kept:
                     pixels = finest[photo].permute(1, 2, 0).numpy().take(rows, 0).take(columns, 1)
                     spots = self._spot(torch.from_numpy(pixels)[None].permute(0, 3, 1, 2))
                     yield 0, photo, restored(spots, rows, columns)
@@ -143,10 +146,14 @@ class TwoStageSpotter(BaseModel):
     def _words(self, photo: np.ndarray, regions: Sequence[Region]) -> list[Word]:
         readings: list[tuple[Word, float]] = []
         asked: list[tuple[Word, float]] = []
-        for presence, word, outlines in regions:
+        max_overlap = self.spotter.postprocessor.max_overlap
+        settled = set() if self.thorough else outranked([region.word for region in regions], max_overlap)
+        for number, (presence, word, outlines) in enumerate(regions):
             if not stands_in(word.text, self.spotter.alphabet):
                 readings.append((word, presence))
             elif not self.indic:
+                continue
+            if number in settled:
                 continue
             snug = [fitted(photo, outline) for outline in outlines] if self.thorough else []
             asked += [(word._replace(polygon=band), presence) for band in (*outlines, *snug) if band is not None]
@@ -156,7 +163,7 @@ class TwoStageSpotter(BaseModel):
         size = photo.shape[1::-1]
         return [
             word._replace(polygon=word.polygon.clip(0, size))
-            for word in elect(votes, self.spotter.postprocessor.max_overlap)
+            for word in elect(votes, max_overlap)
             if word.score >= self._least_score(word.text)
         ]
 
