@@ -17,7 +17,7 @@ augmented_pipeline = [dict(type='JitterCrop'), dict(type='Rephotograph', harshne
 # The data sets decode their own images, and the model resizes them. MMOCR's inferencers look for this loader.
 test_pipeline = [dict(type='LoadImageFromNDArray'), dict(type='PackWordInputs')]
 val_cfg = dict(type='ValLoop')
-test_cfg = dict(type='TestLoop')
+test_cfg = dict(type='SideBySideTestLoop')
 val_dataloader = dict(batch_size=32, num_workers=0, sampler=dict(type='DefaultSampler', shuffle=False))
 test_dataloader = dict(batch_size=32, num_workers=0, sampler=dict(type='DefaultSampler', shuffle=False))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,12 +13,11 @@ import torch
 from ocr_common.errors import InputError
 from ocr_common.images import expand_folders, read_image
 from ocr_common.parallel import Item, map_ahead
-from ocr_common.threads import sharing_threads
+from ocr_common.threads import side_by_side
 
 Input = str | Path | np.ndarray
 Record = dict[str, Any]
 _DECODERS = 4
-_MOST_BATCHES = 4  # at once; more would wait for Python's lock
 
 
 class Loaded(NamedTuple):
@@ -82,19 +81,7 @@ class Inferencer:
         return [{'image': each.name} | next(records) if isinstance(each, Loaded) else each for each in batch]
 
     def _side_by_side(self, inputs: Iterator[Input]) -> Iterator[list[Record]]:
-        """On a CPU, cores that each take a batch of their own wait far less than cores that share every layer."""
-        threads = torch.get_num_threads()
-        batches = _batched(inputs, self.batch_size)
-        first = list(islice(batches, min(threads, _MOST_BATCHES)))
-
-        def read(batch: Sequence[Input]) -> list[Record]:
-            return self._records(list(map(_load, batch)))
-
-        if len(first) < 2:
-            yield from map(read, chain(first, batches))
-            return
-        with sharing_threads(len(first)) as pool:
-            yield from map_ahead(pool, read, chain(first, batches), 4 * len(first))
+        return side_by_side(lambda batch: self._records(list(map(_load, batch))), _batched(inputs, self.batch_size))
 
     def _one_by_one(self, inputs: Iterator[Input]) -> Iterator[list[Record]]:
         with ThreadPoolExecutor(_DECODERS) as pool:

@@ -1,10 +1,15 @@
 """Dividing torch's threads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain, islice
 
 import torch
+
+from ocr_common.parallel import Item, Result, map_ahead
+
+_MOST_BATCHES = 4  # at once; more would wait for Python's lock
 
 
 @contextmanager
@@ -33,3 +38,14 @@ def sharing_threads(workers: int) -> Iterator[Executor]:
             yield pool
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def side_by_side(work: Callable[[Item], Result], batches: Iterable[Item]) -> Iterator[Result]:
+    """In order. On a CPU, cores that each take a batch of their own wait far less than cores that share every layer."""
+    rest = iter(batches)
+    first = list(islice(rest, min(torch.get_num_threads(), _MOST_BATCHES)))
+    if len(first) < 2:
+        yield from map(work, chain(first, rest))
+        return
+    with sharing_threads(len(first)) as pool:
+        yield from map_ahead(pool, work, chain(first, rest), 4 * len(first))

@@ -3,13 +3,14 @@ import logging
 import pytest
 import torch
 from mmengine.hooks import Hook
-from mmocr.registry import RUNNERS
+from mmocr.registry import LOOPS, RUNNERS
 from torch.utils.data import SequentialSampler
 
 from helpers import TINY_PARSEQ, config, save_image
+from indic_parseq.models import PARSeq
 from ocr_common.errors import InputError
 from ocr_common.output import write_annotations
-from ocr_common.training import MixedDataset, PositionalBatchSampler
+from ocr_common.training import MixedDataset, PositionalBatchSampler, SideBySideTestLoop
 
 
 class Recorder(Hook):
@@ -102,3 +103,21 @@ def test_a_mixture_keeps_its_shares_on_every_rank_and_visits_every_sample():
     batches = PositionalBatchSampler(type('Sampler', (SequentialSampler,), {'dataset': mixture})(mixture), 4)
     batches.ranks = 2
     assert all(sum(mixture[position] >= 100 for position in batch) == 2 for batch in batches)
+
+
+@pytest.mark.parametrize('shares', [{'a': 0.5}, {'a': -1}, {'a': 0, 'b': 0}])
+def test_a_mixture_refuses_shares_that_cannot_take_turns(shares):
+    with pytest.raises(InputError, match='whole numbers'):
+        MixedDataset({'a': [1], 'b': [2]}, shares, length=4)
+
+
+def test_batches_side_by_side_give_the_metrics_of_mmengines_loop(tmp_path, threads):
+    words = {'type': 'SyntheticWordDataset', 'length': 23, 'test_mode': True}
+    settings = config('indic_parseq/parseq_finetune', work_dir=str(tmp_path), load_from=str(PARSeq.bundled_file))
+    settings.test_dataloader.batch_size = 2
+    settings.test_dataloader.dataset = words | {'pipeline': settings.test_pipeline}
+    threads(2)
+    runner = RUNNERS.build(settings)
+    metrics = runner.test()
+    assert isinstance(runner.test_loop, SideBySideTestLoop) and metrics['rates/WRR'] > 50
+    assert metrics == LOOPS.get('TestLoop').run(runner.test_loop) and torch.get_num_threads() == 2

@@ -6,6 +6,7 @@ from ocr_common.training.optimizer import Muon, WarmupDecayLR
 from ocr_common.training.runner import DependableRunner
 from ocr_common.training.sampler import PositionalBatchSampler
 from ocr_common.training.stream import MixedDataset, Segment, Source
+from ocr_common.training.testing import SideBySideTestLoop
 
 __all__ = [
     'DependableRunner',
@@ -15,6 +16,7 @@ __all__ = [
     'PositionalBatchSampler',
     'PositionalTrainLoop',
     'Segment',
+    'SideBySideTestLoop',
     'Source',
     'WarmupDecayLR',
 ]

@@ -64,6 +64,8 @@ class MixedDataset(Dataset):
         self.shares = dict.fromkeys(datasets, 1) | dict(shares or {})
         if (length is None) == (epochs is None) or len(self.shares) != len(datasets):
             raise InputError('Give a MixedDataset either `length` or `epochs`, and shares only for its data sets.')
+        if not any(self.shares.values()) or not all(isinstance(n, int) and n >= 0 for n in self.shares.values()):
+            raise InputError(f'Shares are whole numbers, none below 0 and not all 0. These are {self.shares}.')
         self.sources = {name: Source(datasets[name], f'{seed} {name}') for name in datasets if self.shares[name]}
         self.datasets = [source.dataset for source in self.sources.values()]
         self.length = length or round((epochs or 0) * sum(map(len, self.datasets)))
