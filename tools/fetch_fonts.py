@@ -31,6 +31,8 @@ SOURCES = {
         ['fonts-guru-extra', 'fonts-noto-extra', 'fonts-orya-extra'],
         r'Saab|utkal|NotoSansOriya-(Black|Thin|Condensed)|NotoSerifGurmukhi-(Light|Medium)|NotoSansGurmukhi-Condensed',
     ),
+    # Older designs of Odia letters, for a share of their own. Unifont is too coarse to use for the other scripts.
+    'old_odia': (['@fontsource/unifont'], ['fonts-lohit-orya', 'fonts-orya-extra'], r'Lohit-Odia|utkal'),
     'unseen': (
         [f'@expo-google-fonts/{family}' for family in GOOGLE_UNSEEN]
         + [f'@fontsource/{family}' for family in ('mukta-mahee', 'tiro-gurmukhi')],
@@ -38,7 +40,7 @@ SOURCES = {
         r'FreeSans|FreeSerif|Samyak-Oriya',
     ),
 }
-_FROM_NPM = r'.*_(400Regular|700Bold)\.ttf|.*-(bengali|devanagari|gurmukhi|oriya)-[47]00-normal\.woff'
+_FROM_NPM = r'.*_(400Regular|700Bold)\.ttf|(unifont-latin|.*-(bengali|devanagari|gurmukhi|oriya))-[47]00-normal\.woff'
 # The weights to take from variable fonts. Odia has few traditional designs, so this one gets many.
 WEIGHTS = {
     'noto-sans-oriya-oriya-wght-normal.woff2': (300,),
@@ -64,7 +66,7 @@ def save(font: TTFont, path: Path) -> None:
 @click.command()
 @click.argument('out', type=click.Path(path_type=Path))
 def main(out: Path) -> None:
-    """Writes OUT/training and OUT/unseen."""
+    """Writes OUT/training, OUT/old_odia and OUT/unseen."""
     for name, (npm, debian, from_debian) in SOURCES.items():
         (out / name).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:

@@ -34,13 +34,22 @@ train_dataloader = dict(
             devanagari=synthetic('hindi', 'hindi', 'marathi'),
             bengali=synthetic('bengali'),
             odia=synthetic('odia', unjoined=0.15),
+            old_odia=synthetic('odia', unjoined=0.15) | dict(fonts=f'{data}/fonts/old_odia', bundled_fonts=False),
             others=synthetic('gujarati', 'kannada', 'malayalam', 'punjabi', 'punjabi', 'tamil', 'telugu'),
             boxed_english=real(['icdar2013_words', 'totaltext_words'], 'train', _base_.augmented_pipeline),
             straight_english=real(['totaltext_strips'], 'train', _base_.augmented_pipeline),
             real_indic=real(['bengali_words', 'devanagari_words'], 'train', _base_.augmented_pipeline),
         ),
         shares=dict(
-            english=11, devanagari=12, bengali=6, odia=18, others=21, boxed_english=5, straight_english=6, real_indic=2
+            english=11,
+            devanagari=12,
+            bengali=6,
+            odia=12,
+            old_odia=6,
+            others=21,
+            boxed_english=5,
+            straight_english=6,
+            real_indic=2,
         ),
     ),
 )
