@@ -5,7 +5,7 @@ data = '{{$DATA:data}}'
 model = dict(init_from='bundled', encoder=dict(frozen_stem=True, halvings=(1, 5)))
 
 
-def synthetic(*languages: str, unjoined: float = 0.02) -> dict:
+def synthetic(*languages: str, unjoined: float = 0.02, wobble: float = 0.3) -> dict:
     return dict(
         type='SyntheticWordDataset',
         languages=languages,
@@ -15,7 +15,7 @@ def synthetic(*languages: str, unjoined: float = 0.02) -> dict:
         common_words=f'{data}/common_words',
         unjoined=unjoined,
         freehand=0.6,
-        pipeline=[dict(type='WobbleCrop'), *_base_.plain_pipeline],
+        pipeline=[dict(type='WobbleCrop', share=wobble), *_base_.plain_pipeline],
     )
 
 
@@ -24,6 +24,7 @@ def real(names: list[str], split: str, pipeline: list[dict]) -> dict:
     return dict(type='ConcatDataset', datasets=sets)
 
 
+odia = synthetic('odia', unjoined=0.2, wobble=0.7)  # it has the fewest fonts
 train_dataloader = dict(
     batch_size=96,
     dataset=dict(
@@ -33,8 +34,8 @@ train_dataloader = dict(
             english=synthetic('english'),
             devanagari=synthetic('hindi', 'hindi', 'marathi'),
             bengali=synthetic('bengali'),
-            odia=synthetic('odia', unjoined=0.15),
-            old_odia=synthetic('odia', unjoined=0.15) | dict(fonts=f'{data}/fonts/old_odia', bundled_fonts=False),
+            odia=odia,
+            old_odia=odia | dict(fonts=f'{data}/fonts/old_odia', bundled_fonts=False),
             others=synthetic('gujarati', 'kannada', 'malayalam', 'punjabi', 'punjabi', 'tamil', 'telugu'),
             boxed_english=real(['icdar2013_words', 'totaltext_words'], 'train', _base_.augmented_pipeline),
             straight_english=real(['totaltext_strips'], 'train', _base_.augmented_pipeline),
@@ -44,8 +45,8 @@ train_dataloader = dict(
             english=11,
             devanagari=12,
             bengali=6,
-            odia=12,
-            old_odia=6,
+            odia=24,
+            old_odia=18,
             others=21,
             boxed_english=5,
             straight_english=6,
