@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
+import cv2
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -28,9 +29,14 @@ def fast_floats() -> torch.dtype:
     return torch.bfloat16 if has_bfloat16('cpu') else torch.float32
 
 
-def _as_bytes(values: Tensor) -> Tensor:
-    """Overwrites `values`. Torch converts floats faster by way of 16 bits than directly."""
-    return values.clamp_(0, 255).short().byte()
+def _as_bytes(values: Tensor, scale: float = 1.0, shift: float = 0.0) -> Tensor:
+    """Laid out as `values` are. OpenCV scales, rounds and clips in one pass, where torch would make five."""
+    codes = torch.empty_like(values, dtype=torch.uint8)
+    if values.dtype != torch.float32 or values.stride() != codes.stride():
+        values = torch.empty_like(codes, dtype=torch.float32).copy_(values)
+    source, target = (each.as_strided([codes.numel()], [1]).numpy()[None] for each in (values, codes))
+    cv2.addWeighted(source, scale, source, 0, shift, target, cv2.CV_8U)
+    return codes
 
 
 class Range(NamedTuple):
@@ -46,9 +52,7 @@ class Range(NamedTuple):
         return cls(step, round(-min(low, 0) / step))
 
     def encode(self, values: Tensor) -> Tensor:
-        if values.dtype == torch.uint8:
-            return values
-        return _as_bytes(values.to(torch.float32, copy=True).mul_(1 / self.step).add_(self.zero + 0.5))
+        return values if values.dtype == torch.uint8 else _as_bytes(values, 1 / self.step, self.zero)
 
 
 class Ranges(NamedTuple):
@@ -142,7 +146,7 @@ class Int8Norm(nn.Module):
         following.bias.add_(following.weight @ norm.bias)
         following.weight.mul_(norm.weight)
         self.scale = torch.full_like(norm.weight, 1 / self.gives.step)
-        self.shift, self.eps = torch.full_like(norm.bias, self.gives.zero + 0.5), norm.eps
+        self.shift, self.eps = torch.full_like(norm.bias, self.gives.zero), norm.eps
 
     def forward(self, tokens: Tensor) -> Tensor:
         return _as_bytes(F.layer_norm(tokens.float(), self.scale.shape, self.scale, self.shift, self.eps))

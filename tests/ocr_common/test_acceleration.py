@@ -8,10 +8,19 @@ import torch
 from helpers import board
 from indic_parseq import PARSeqInferencer
 from indic_parseq.datasets import SyntheticWordDataset
-from ocr_common.int8 import Int8Conv, has_int8
+from ocr_common.int8 import Int8Conv, Range, has_int8
 from ocr_common.threads import torch_threads
 from toss import TOSSInferencer
 from toss.datasets import SyntheticPageDataset
+
+
+@pytest.mark.parametrize(
+    'view', [torch.clone, torch.Tensor.bfloat16, lambda x: x.permute(0, 2, 3, 1), lambda x: x[1:], lambda x: x[:, ::2]]
+)
+def test_values_in_any_layout_become_the_nearest_bytes(view):
+    values = view(torch.arange(-280.0, 280).view(2, 8, 5, 7))
+    assert Range(3, 60).encode(values).tolist() == (values.float() / 3 + 60).round().clamp(0, 255).tolist()
+    assert Range(1 / 3, 60).encode(values).max() == 255
 
 
 def test_the_recognisers_fast_path_reads_as_float32_does():
@@ -35,16 +44,16 @@ def test_the_spotters_fast_path_finds_what_float32_does():
     assert sure > 30
 
 
-def test_the_default_reads_about_as_many_words_as_float32_without_skimming():
+def test_the_default_reads_about_as_many_words_as_float32():
     pages = list(SyntheticPageDataset(length=10, test_mode=True, size=(256, 192)).drawn(''))
-    photos = [np.pad(page['img'], ((0, 192), (0, 256), (0, 0))) for page in pages]  # with room to skim
+    photos = [page['img'] for page in pages]
     spotter = TOSSInferencer()
 
     def right():
         found = [{word['text'] for word in record['words']} for record in spotter(photos)]
         return sum(word['text'] in texts for page, texts in zip(pages, found) for word in page['instances'])
 
-    fast, spotter.model.skim = right(), False
+    fast = right()
     spotter.model.spotter.precision = spotter.model.recognizer.precision = 'float32'
     assert fast > 30 and fast >= right() - 2
 

@@ -118,18 +118,10 @@ def test_a_spotter_learns_to_spell_words_whose_signs_are_drawn_out_of_order():
     assert [sample.pred_instances.texts for sample in found] == [[text] for text in labels]
 
 
-def test_skimming_finds_small_scattered_words_where_the_whole_level_does(monkeypatch):
+def test_small_scattered_words_are_found_in_a_batch_with_a_blank_photo():
     photo = np.full((768, 1024, 3), (90, 30, 10), np.uint8)
     for text, (top, left) in {'GARDEN': (60, 80), 'STREET': (640, 820), 'MARKET': (660, 70)}.items():
         strip = word_image(text, 22)
         photo[top:, left:][: strip.shape[0], : strip.shape[1]] = strip
-    spotter, sizes = TOSSInferencer(device='cpu', batch_size=2), []
-    extract = TOSS.extract_feat
-    monkeypatch.setattr(TOSS, 'extract_feat', lambda *a, **k: sizes.append(a[1][0, 0].numel()) or extract(*a, **k))
-    blank, skimmed = spotter([np.zeros_like(photo), photo])
-    assert blank['words'] == [] and max(sizes) < photo[..., 0].size / 2
-    spotter.model.skim = False
-    (whole,) = spotter(photo)
-    assert texts(skimmed) == texts(whole) == ['GARDEN', 'STREET', 'MARKET']
-    places = [{word['text']: [word['point'], *word['polygon']] for word in each['words']} for each in (skimmed, whole)]
-    assert all(np.abs(np.subtract(places[0][text], places[1][text])).max() < 6 for text in places[0])
+    blank, signs = TOSSInferencer(batch_size=2)([np.zeros_like(photo), photo])
+    assert blank['words'] == [] and texts(signs) == ['GARDEN', 'STREET', 'MARKET']

@@ -59,7 +59,7 @@ class TopDownResNet(_ResNetBackbone):
         first, second, third, *fourth = [lateral(x) for lateral, x in zip(self.laterals, self.resnet(images))]
         if fourth:
             third = third + F.interpolate(fourth[0], scale_factor=2.0)
-        return self.merge(first + second + F.interpolate(self.context(third), scale_factor=2.0))
+        return self.merge(F.interpolate(self.context(third), scale_factor=2.0).add_(first.add_(second)))
 
 
 class DeformableBlock(nn.Module):

@@ -21,9 +21,7 @@ from ocr_common.text import INDIC_SCRIPTS, canonical, script_of
 from toss.models.ink import fitted
 from toss.models.postprocessor import Word, as_instances
 from toss.models.regions import LEAST_SCORE, Region, regions_of
-from toss.models.skimming import MOST_KEPT, busy_lines, restored
 from toss.models.spotter import TOSS
-from toss.models.structures import Spots
 from toss.models.syllables import stands_in
 from toss.models.voting import elect, outranked, vote
 
@@ -41,9 +39,12 @@ class _LeaveAsGiven(BaseDataPreprocessor):
 
 
 @MODELS.register_module('PARSeqModelFile')
-def parseq_model_file(weights: str | Path | None = None, language: str | None = None) -> nn.Module:
+def parseq_model_file(
+    weights: str | Path | None = None, language: str | None = None, precision: str = 'auto'
+) -> nn.Module:
     """The PARSeq in a model file, or the bundled one. The registry imports it, so this package does not."""
     model = load_model(weights, MODELS.get('indic_parseq.models.PARSeq'))
+    model.precision = precision
     if language:
         model.decoder.restrict(language)
     return model
@@ -56,7 +57,6 @@ class TwoStageSpotter(BaseModel):
     The recogniser gets the checkpoint `recognizer_weights`, and its crops pass through `recognizer_pipeline`.
     So the checkpoint of the whole need hold only the spotter. `thorough` reads every place that may hold a word, in up
     to four outlines. `indic` implies it; without `indic`, regions that the spotter takes for Indic are left.
-    Unless it is thorough, a CPU may `skim`: look at the finest level only where the next shows a trace of text.
     """
 
     def __init__(
@@ -69,7 +69,6 @@ class TwoStageSpotter(BaseModel):
         thorough: bool = False,
         indic: bool = False,
         batch_size: int = 16,
-        skim: bool = True,
     ) -> None:
         super().__init__(_LeaveAsGiven())
         self.spotter: Any = spotter if isinstance(spotter, nn.Module) else MODELS.build(spotter)
@@ -79,7 +78,6 @@ class TwoStageSpotter(BaseModel):
         self.pipeline = Compose(list(recognizer_pipeline)) if recognizer_pipeline else None
         self.threshold = threshold
         self.thorough, self.indic, self.batch_size = thorough or indic, indic, batch_size
-        self.skim = skim and not self.thorough
 
     def init_weights(self) -> None:
         """Both stages come trained."""
@@ -104,38 +102,17 @@ class TwoStageSpotter(BaseModel):
             for sample in self.recognizer.test_step(batch):
                 yield canonical(sample.pred_text.item), float(np.prod(sample.pred_text.score))
 
-    def _spot(self, images: Tensor) -> Spots:
-        return self.spotter.spot(*self.spotter.extract_feat(images, rates=False))
-
-    def _spotted(self, levels: Sequence[Tensor]) -> Iterator[tuple[int, int, Spots]]:
-        """A level's number, the number of the first photo, and what the spotter sees from that photo on."""
-        finest, coarser = levels[0], [self._spot(images) for images in levels[1:]]
-        heat = coarser[0].queries.heat if coarser else None
-        # A GPU gains more from keeping the batch whole.
-        if heat is None or not self.skim or not finest.is_cpu or self.spotter.data_preprocessor.ratio != 2:
-            yield 0, 0, self._spot(finest)
-        else:
-            for photo, cells in enumerate(heat.sigmoid().unflatten(1, coarser[0].queries.tokens.shape[2:])):
-                rows, columns = busy_lines(cells, finest.shape[2:])
-                kept = len(rows) * len(columns) / finest[0, 0].numel()
-                if kept > MOST_KEPT:
-                    yield 0, photo, self._spot(finest[photo : photo + 1])
-                elif kept:
-                    pixels = finest[photo].permute(1, 2, 0).numpy().take(rows, 0).take(columns, 1)
-                    spots = self._spot(torch.from_numpy(pixels)[None].permute(0, 3, 1, 2))
-                    yield 0, photo, restored(spots, rows, columns)
-        yield from ((level, 0, spots) for level, spots in enumerate(coarser, 1))
-
     def _regions(self, levels: Sequence[Tensor], samples: Sequence[Any]) -> list[list[Region]]:
         """For each photo, in its own pixels."""
         found: list[list[Region]] = [[] for _ in samples]
-        for level, first, spots in self._spotted(levels):
-            with full_precision(levels[0].device):
+        for level, images in enumerate(levels):
+            spots = self.spotter.spot(*self.spotter.extract_feat(images, rates=False))
+            with full_precision(images.device):
                 words = self.spotter.postprocessor.level_words(spots, 0 if self.thorough else LEAST_SCORE)
-            for image, (sample, own_words) in enumerate(zip(samples[first:], words)):
+            for image, (sample, own_words) in enumerate(zip(samples, words)):
                 for presence, word, outlines in regions_of(spots, image, own_words, self.thorough):
                     placed = [word._replace(polygon=outline).in_photo(sample, level).polygon for outline in outlines]
-                    found[first + image].append(Region(presence, word.in_photo(sample, level), placed))
+                    found[image].append(Region(presence, word.in_photo(sample, level), placed))
         return found
 
     def _least_score(self, text: str) -> float:
