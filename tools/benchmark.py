@@ -108,16 +108,15 @@ def read() -> None:
 @section
 def recognisers() -> None:
     """Random weights, which are made to write words of ten characters."""
-    device = torch.device('cuda' if torch.cuda.is_available() else 'cpu')
-    systems = peers.untrained_recognisers(10, device)
-    for batch in (1, 32) if device.type == 'cpu' else (1, 512):
+    systems = peers.untrained_recognisers(10)
+    for batch in (1, 32):
         times: dict[str, list[float]] = {name: [] for name in systems}
         for _, (name, (recognise, shape)) in product(range(4), systems.items()):
-            images = torch.rand(batch, *shape, device=device)
+            images = torch.rand(batch, *shape)
             with torch.inference_mode():
                 times[name] += [timed(recognise, images)[0] for _ in range(1 + 16 // batch)]
         for name, seconds in times.items():
-            report(f'Batches of {batch} on the {device.type}', name, f'{1000 * median(seconds) / batch:.1f} ms a word')
+            report(f'Batches of {batch}', name, f'{1000 * median(seconds) / batch:.1f} ms a word')
 
 
 @section

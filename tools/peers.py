@@ -15,6 +15,11 @@ from typing import Any
 
 import numpy as np
 import torch
+from mmengine import Config
+from mmengine.hub import get_config
+from mmengine.registry import init_default_scope
+from mmocr.registry import MODELS
+from mmocr.structures import TextRecogDataSample
 
 from ocr_common.host import import_preparers
 from ocr_common.inference import Record
@@ -97,30 +102,34 @@ def mmocr_lmdb(folder: Path, rows: Sequence[tuple[str, str]]) -> None:
         dumper.dump({'data_list': [{'img_path': name, 'instances': [{'text': text}]} for name, text in rows]})
 
 
-def untrained_recognisers(length: int, device: torch.device) -> dict[str, tuple[Callable[[Any], Any], tuple[int, ...]]]:
-    """Each reads a batch of the given shape. The PARSeqs never write an end token, and so stop at `length`."""
-    from doctr.models.recognition import parseq
-    from mmengine import Config
-    from mmengine.hub import get_config
-    from mmengine.registry import init_default_scope
-    from mmocr.registry import MODELS
-    from mmocr.structures import TextRecogDataSample
+def parseq_settings() -> Config:
+    return Config.fromfile(Path(__file__).parents[1] / 'configs/indic_parseq/parseq_hindi.py')
 
-    def predicting(model: Any) -> Callable[[Any], Any]:
-        model.to(device).eval()
-        return lambda images: model.predict(images, [TextRecogDataSample() for _ in images])
+
+def untrained_parseqs(length: int, device: torch.device) -> tuple[Any, Any]:
+    """This project's PARSeq-S and docTR's. They never write an end token, and so stop at `length`."""
+    from doctr.models.recognition import parseq
 
     init_default_scope('mmocr')
-    settings = Config.fromfile(Path(__file__).parents[1] / 'configs/indic_parseq/parseq_hindi.py').model
+    settings = parseq_settings().model
     settings.init_from, settings.decoder.max_seq_len = None, length
-    ours = MODELS.build(settings)
+    ours, theirs = MODELS.build(settings), parseq(pretrained=False, pretrained_backbone=False, max_length=length)
     ours.init_weights()
-    theirs = parseq(pretrained=False, pretrained_backbone=False, max_length=length).to(device).eval()
     ours.decoder.network.head.bias.data[0] = theirs.head.bias.data[theirs.vocab_size] = -100
+    return ours.to(device).eval(), theirs.to(device).eval()
+
+
+def predicting(model: Any) -> Callable[[Any], Any]:
+    return lambda images: model.predict(images, [TextRecogDataSample() for _ in range(len(images))])
+
+
+def untrained_recognisers(length: int) -> dict[str, tuple[Callable[[Any], Any], tuple[int, ...]]]:
+    """Each reads a batch of the given shape on the CPU."""
+    ours, theirs = untrained_parseqs(length, torch.device('cpu'))
     systems: dict[str, Any] = {'PARSeq-S': (predicting(ours), (3, 32, 128)), "docTR's PARSeq-S": (theirs, (3, 32, 128))}
     for name, config, shape in (
         ("MMOCR's CRNN", 'crnn/crnn_mini-vgg_5e_mj.py', (1, 32, 128)),
         ("MMOCR's ABINet", 'abinet/abinet_20e_st-an_mj.py', (3, 32, 128)),
     ):
-        systems[name] = predicting(MODELS.build(get_config(f'mmocr::textrecog/{config}').model)), shape
+        systems[name] = predicting(MODELS.build(get_config(f'mmocr::textrecog/{config}').model).eval()), shape
     return systems

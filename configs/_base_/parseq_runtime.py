@@ -6,6 +6,7 @@ train_dataloader = dict(
     num_workers=0,
     sampler=dict(type='DefaultSampler', shuffle=False),
     batch_sampler=dict(type='PositionalBatchSampler'),
+    collate_fn=dict(type='stacked_collate'),
 )
 optim_wrapper = dict(
     type='OptimWrapper', optimizer=dict(type='MuonAdamW', lr=2e-3, weight_decay=0.05), clip_grad=dict(max_norm=5)

@@ -1,4 +1,4 @@
-"""Eight-bit layers for processors with VNNI, on which oneDNN runs them about three times as fast as bfloat16.
+"""Eight-bit layers for x86 processors, on which oneDNN runs them two to three times as fast as floats.
 
 Each activation has a fixed range, measured on sample images, so a result never depends on the rest of its batch.
 Layers hand each other uint8 tensors, which need no converting in between.
@@ -20,8 +20,12 @@ _HEADROOM = 1.3  # other images reach a little further than the samples
 
 @cache
 def has_int8() -> bool:
-    """Without VNNI the products would saturate."""
-    return getattr(torch.cpu, '_is_vnni_supported', bool)() and hasattr(torch.ops.onednn, 'qconv_pointwise')
+    return getattr(torch.cpu, '_is_avx2_supported', bool)() and hasattr(torch.ops.onednn, 'qconv_pointwise')
+
+
+def _largest_code() -> int:
+    """Without VNNI a pair of products is summed in 16 bits, which weights of eight bits would overflow."""
+    return 127 if torch.cpu._is_vnni_supported() else 63
 
 
 def fast_floats() -> torch.dtype:
@@ -83,7 +87,7 @@ class _Int8Layer(nn.Module):
     ) -> None:
         super().__init__()
         weight = layer.weight.movedim(0, -1)
-        steps = weight.abs().amax(tuple(range(weight.ndim - 1))).clamp(min=1e-12) / 127
+        steps = weight.abs().amax(tuple(range(weight.ndim - 1))).clamp(min=1e-12) / _largest_code()
         self.codes = self.pack(
             layer, (weight / steps).round_().movedim(-1, 0).to(torch.int8).contiguous(), steps, given
         )

@@ -30,6 +30,7 @@ _TRAINING_SETTINGS = (
     'frozen',
     'frozen_norms',
     'frozen_stem',
+    'compiled',
 )
 
 Model = TypeVar('Model', bound=AlphabetModel)

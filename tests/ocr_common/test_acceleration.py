@@ -8,7 +8,7 @@ import torch
 from helpers import board
 from indic_parseq import PARSeqInferencer
 from indic_parseq.datasets import SyntheticWordDataset
-from ocr_common.int8 import Int8Conv, Range, has_int8
+from ocr_common.int8 import Int8Conv, Int8Linear, Range, has_int8
 from ocr_common.threads import torch_threads
 from toss import TOSSInferencer
 from toss.datasets import SyntheticPageDataset
@@ -21,6 +21,14 @@ def test_values_in_any_layout_become_the_nearest_bytes(view):
     values = view(torch.arange(-280.0, 280).view(2, 8, 5, 7))
     assert Range(3, 60).encode(values).tolist() == (values.float() / 3 + 60).round().clamp(0, 255).tolist()
     assert Range(1 / 3, 60).encode(values).max() == 255
+
+
+@pytest.mark.skipif(not has_int8(), reason='The processor has no AVX2')
+@torch.no_grad()
+def test_the_largest_inputs_and_weights_do_not_overflow():
+    layer, inputs = torch.nn.Linear(64, 16), torch.full((8, 64), 255.0)
+    layer.weight.fill_(1)
+    assert torch.allclose(Int8Linear(layer, Range(), torch.float32)(inputs), layer(inputs), rtol=1e-3)
 
 
 def test_the_recognisers_fast_path_reads_as_float32_does():
@@ -58,7 +66,7 @@ def test_the_default_reads_about_as_many_words_as_float32():
     assert fast > 30 and fast >= right() - 2
 
 
-@pytest.mark.skipif(not has_int8(), reason='The processor has no VNNI')
+@pytest.mark.skipif(not has_int8(), reason='The processor has no AVX2')
 def test_the_fast_copies_follow_the_weights_and_stay_out_of_checkpoints():
     spotter, photo = TOSSInferencer(device='cpu', reread=False), board('GARDEN')
     keys = list(spotter.model.state_dict())

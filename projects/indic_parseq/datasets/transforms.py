@@ -51,8 +51,9 @@ class WobbleCrop(BaseTransform):
         if random.random() < self.share:
             height, width = results['img'].shape[:2]
             moves = np.random.normal(0, self.amount * height, (4, 2 + 4 * width // height, 2)).astype(np.float32)
-            places = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
-            places += cv2.resize(moves, (width, height), interpolation=cv2.INTER_CUBIC)
+            places = cv2.resize(moves, (width, height), interpolation=cv2.INTER_CUBIC)
+            places[..., 0] += np.arange(width, dtype=np.float32)
+            places[..., 1] += np.arange(height, dtype=np.float32)[:, None]
             results['img'] = cv2.remap(results['img'], places, None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
         return results
 

@@ -34,10 +34,15 @@ class WordDataPreprocessor(BaseDataPreprocessor):
     def stack(self, crops: Sequence[np.ndarray]) -> torch.Tensor:
         """[H, W, 3] crops -> [B, 3, height, width]"""
         batch = torch.from_numpy(np.stack([resize_crop(crop, self.image_size) for crop in crops]))
-        return batch.to(self.device, non_blocking=True).permute(0, 3, 1, 2).flip(1) / 127.5 - 1
+        return self._normalised(batch.permute(0, 3, 1, 2))
+
+    def _normalised(self, batch: torch.Tensor) -> torch.Tensor:
+        return batch.to(self.device, non_blocking=True).flip(1) / 127.5 - 1
 
     def forward(self, data: dict[str, Any], training: bool = False) -> dict[str, Any]:
         samples = data.get('data_samples') or [TextRecogDataSample() for _ in data['inputs']]
+        if training and getattr(data['inputs'], 'shape', ())[2:] == tuple(self.image_size):
+            return {'inputs': self._normalised(data['inputs']), 'data_samples': samples}
         views = []
         for pixels, sample in zip(data['inputs'], samples):
             crop = pixels.permute(1, 2, 0).cpu().numpy()

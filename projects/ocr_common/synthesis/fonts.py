@@ -107,8 +107,10 @@ class FontSet:
         self.fonts = [font for font in map(open_font, expand_folders(sources, FONT_SUFFIXES)) if font.writes(script)]
         if not self.fonts:
             raise InputError(f'None of the fonts in {", ".join(map(str, sources))} writes {script}.')
+        self._in_all = frozenset.intersection(*(font.characters for font in self.fonts))
 
     def choose(self, rng: random.Random, text: str = '') -> Font | None:
         """A font that has every character of `text`."""
-        fonts = [font for font in self.fonts if font.characters.issuperset(text)] if text else self.fonts
+        rare = set(text) - self._in_all
+        fonts = [font for font in self.fonts if rare <= font.characters] if rare else self.fonts
         return rng.choice(fonts) if fonts else None

@@ -1,5 +1,6 @@
 """Backgrounds, and ink laid on them as sign painters do: outlined, shaded, raised or worn."""
 
+import math
 import random
 from collections.abc import Sequence
 from functools import cache
@@ -22,7 +23,7 @@ def _noise_bank() -> np.ndarray:
 
 def noise(rng: random.Random, *shape: int) -> np.ndarray:
     """Normal noise. Slicing a bank is far cheaper than drawing numbers."""
-    bank, count = _noise_bank(), int(np.prod(shape))
+    bank, count = _noise_bank(), math.prod(shape)
     if count >= len(bank):
         return np.resize(bank, shape)
     start = rng.randrange(len(bank) - count)

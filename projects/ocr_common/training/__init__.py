@@ -1,6 +1,7 @@
 """Training in which each sample follows from its position, so that workers, ranks and resuming agree."""
 
 from ocr_common.training.audit import LabelAuditHook
+from ocr_common.training.batches import stacked_collate
 from ocr_common.training.loop import PositionalTrainLoop
 from ocr_common.training.optimizer import Muon, WarmupDecayLR
 from ocr_common.training.runner import DependableRunner
@@ -19,4 +20,5 @@ __all__ = [
     'SideBySideTestLoop',
     'Source',
     'WarmupDecayLR',
+    'stacked_collate',
 ]

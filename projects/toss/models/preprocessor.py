@@ -17,6 +17,10 @@ MEAN, DEVIATION = 0.45 * 255, 0.225 * 255
 MULTIPLE = 32
 
 
+def _normalised(pixels: Tensor) -> Tensor:
+    return pixels.float().sub_(MEAN).div_(DEVIATION)
+
+
 @MODELS.register_module()
 class PyramidDataPreprocessor(BaseDataPreprocessor):
     """Takes BGR uint8 images of any size.
@@ -35,11 +39,11 @@ class PyramidDataPreprocessor(BaseDataPreprocessor):
     def stack(self, images: Sequence[np.ndarray]) -> Tensor:
         """[H, W, 3] images -> [B, 3, H, W] RGB, padded at the right and the bottom."""
         height, width = (-(-max(image.shape[axis] for image in images) // MULTIPLE) * MULTIPLE for axis in (0, 1))
-        batch = np.full((len(images), height, width, 3), round(MEAN), np.uint8)
-        for canvas, image in zip(batch, images):
-            canvas[: image.shape[0], : image.shape[1]] = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
-        pixels = torch.from_numpy(batch).to(self.device, non_blocking=True)
-        return pixels.permute(0, 3, 1, 2).float().sub_(MEAN).div_(DEVIATION)
+        pixels = torch.full((len(images), height, width, 3), round(MEAN), dtype=torch.uint8, device=self.device)
+        for canvas, image in zip(pixels, images):
+            own = torch.from_numpy(cv2.cvtColor(image, cv2.COLOR_BGR2RGB) if pixels.is_cpu else image)
+            canvas[: len(own), : own.shape[1]].copy_(own, non_blocking=True)
+        return _normalised((pixels if pixels.is_cpu else pixels.flip(3)).permute(0, 3, 1, 2))  # a CPU flips slowly
 
     def _pyramid(self, image: np.ndarray) -> list[np.ndarray]:
         height, width = image.shape[:2]
@@ -52,8 +56,11 @@ class PyramidDataPreprocessor(BaseDataPreprocessor):
 
     def forward(self, data: dict[str, Any], training: bool = False) -> dict[str, Any]:
         """Outside training `inputs` is a list of batches, and each sample gets its `level_shapes`."""
-        images = [pixels.permute(1, 2, 0).cpu().numpy() for pixels in data['inputs']]
-        samples = data.get('data_samples') or [TextSpottingDataSample() for _ in images]
+        given = data['inputs']
+        samples = data.get('data_samples') or [TextSpottingDataSample() for _ in given]
+        if training and isinstance(given, Tensor) and not any(side % MULTIPLE for side in given.shape[2:]):
+            return {'inputs': _normalised(given.to(self.device, non_blocking=True).flip(1)), 'data_samples': samples}
+        images = [pixels.permute(1, 2, 0).cpu().numpy() for pixels in given]
         if training:
             return {'inputs': self.stack(images), 'data_samples': samples}
         pyramids = [self._pyramid(np.ascontiguousarray(image)) for image in images]

@@ -29,6 +29,9 @@ Config = dict[str, Any]
 _MARGINS = (0.2, 0.08)  # past a word's ends and on its sides, in shares of its height
 _LEAST_ODDS = 0.02  # for a reading to vote
 _THRESHOLD, _INDIC_THRESHOLD = 0.45, 0.28
+_CPU_BATCH, _GPU_BATCH = 16, 512  # crops
+
+Placed = list[tuple[Word, float]]  # each with the presence of its region
 
 
 class _LeaveAsGiven(BaseDataPreprocessor):
@@ -36,6 +39,14 @@ class _LeaveAsGiven(BaseDataPreprocessor):
 
     def forward(self, data: Any, training: bool = False) -> Any:
         return data
+
+
+def _as_in_file(pixels: Tensor, sample: Any) -> np.ndarray:
+    """Polygons are in the pixels of the file, which a pipeline may have resized."""
+    photo = pixels.permute(1, 2, 0).cpu().numpy()
+    if photo.shape[:2] == tuple(sample.ori_shape):
+        return photo
+    return resize(np.ascontiguousarray(photo), *sample.ori_shape[::-1])
 
 
 @MODELS.register_module('PARSeqModelFile')
@@ -68,7 +79,7 @@ class TwoStageSpotter(BaseModel):
         threshold: float | None = None,
         thorough: bool = False,
         indic: bool = False,
-        batch_size: int = 16,
+        batch_size: int | None = None,
     ) -> None:
         super().__init__(_LeaveAsGiven())
         self.spotter: Any = spotter if isinstance(spotter, nn.Module) else MODELS.build(spotter)
@@ -89,10 +100,11 @@ class TwoStageSpotter(BaseModel):
             state_dict.update(self.recognizer.state_dict(prefix=f'{prefix}recognizer.'))
         super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
 
-    def _recognise(self, photo: np.ndarray, bands: Sequence[np.ndarray]) -> Iterator[tuple[str, float]]:
-        """The text in each band, and its probability."""
-        for start in range(0, len(bands), self.batch_size):
-            crops = [straighten(photo, widened(band, *_MARGINS)) for band in bands[start : start + self.batch_size]]
+    def _recognise(self, bands: Sequence[tuple[np.ndarray, np.ndarray]]) -> Iterator[tuple[str, float]]:
+        """The text in each band of a photo, and its probability."""
+        size = self.batch_size or (_CPU_BATCH if self.spotter.data_preprocessor.device.type == 'cpu' else _GPU_BATCH)
+        for start in range(0, len(bands), size):
+            crops = [straighten(photo, widened(band, *_MARGINS)) for photo, band in bands[start : start + size]]
             if self.pipeline:
                 shaped = ({'img': crop, 'img_shape': crop.shape[:2], 'ori_shape': crop.shape[:2]} for crop in crops)
                 batch = pseudo_collate([self.pipeline(crop | {'img_path': None}) for crop in shaped])
@@ -120,9 +132,10 @@ class TwoStageSpotter(BaseModel):
             return self.threshold
         return _INDIC_THRESHOLD if script_of(text) in INDIC_SCRIPTS else _THRESHOLD
 
-    def _words(self, photo: np.ndarray, regions: Sequence[Region]) -> list[Word]:
-        readings: list[tuple[Word, float]] = []
-        asked: list[tuple[Word, float]] = []
+    def _questions(self, photo: np.ndarray, regions: Sequence[Region]) -> tuple[Placed, Placed]:
+        """The spotter's own readings, and the outlines that the recogniser is to read."""
+        readings: Placed = []
+        asked: Placed = []
         max_overlap = self.spotter.postprocessor.max_overlap
         settled = set() if self.thorough else outranked([region.word for region in regions], max_overlap)
         for number, (presence, word, outlines) in enumerate(regions):
@@ -134,13 +147,14 @@ class TwoStageSpotter(BaseModel):
                 continue
             snug = [fitted(photo, outline) for outline in outlines] if self.thorough else []
             asked += [(word._replace(polygon=band), presence) for band in (*outlines, *snug) if band is not None]
-        for (word, presence), (text, odds) in zip(asked, self._recognise(photo, [word.polygon for word, _ in asked])):
-            readings.append((word._replace(text=text, text_score=odds), presence))
+        return readings, asked
+
+    def _elected(self, photo: np.ndarray, readings: Placed) -> list[Word]:
         votes = [vote(word, presence) for word, presence in readings if word.text and word.text_score > _LEAST_ODDS]
         size = photo.shape[1::-1]
         return [
             word._replace(polygon=word.polygon.clip(0, size))
-            for word in elect(votes, max_overlap)
+            for word in elect(votes, self.spotter.postprocessor.max_overlap)
             if word.score >= self._least_score(word.text)
         ]
 
@@ -148,11 +162,15 @@ class TwoStageSpotter(BaseModel):
         """`inputs` are [3, H, W] BGR uint8 photos."""
         batch = self.spotter.data_preprocessor({'inputs': inputs, 'data_samples': data_samples})
         samples = batch['data_samples']
-        for sample, pixels, regions in zip(samples, inputs, self._regions(batch['inputs'], samples)):
-            photo = pixels.permute(1, 2, 0).cpu().numpy()
-            if photo.shape[:2] != tuple(sample.ori_shape):  # the polygons are in the pixels of the file
-                photo = resize(np.ascontiguousarray(photo), *sample.ori_shape[::-1])
-            sample.pred_instances = as_instances(self._words(photo, regions))
+        photos = list(map(_as_in_file, inputs, samples))
+        questions = list(map(self._questions, photos, self._regions(batch['inputs'], samples)))
+        answers = self._recognise(
+            [(photo, w.polygon) for photo, (_, asked) in zip(photos, questions) for w, _ in asked]
+        )
+        for sample, photo, (readings, asked) in zip(samples, photos, questions):
+            for (word, presence), (text, odds) in zip(asked, answers):
+                readings.append((word._replace(text=text, text_score=odds), presence))
+            sample.pred_instances = as_instances(self._elected(photo, readings))
         return samples
 
     def forward(self, inputs: Any, data_samples: Any = None, mode: str = 'predict') -> Any:
