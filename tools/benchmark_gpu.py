@@ -50,7 +50,7 @@ def recognition() -> None:
 
 
 def training() -> None:
-    ours, theirs = (model.train() for model in peers.untrained_parseqs(_LENGTH, GPU))
+    ours, theirs = (model.train() for model in peers.untrained_parseqs(3 * _LENGTH, GPU))
     texts = [''.join(random.choices(string.digits, k=_LENGTH)) for _ in range(_TRAINING_BATCH)]
     crops = torch.randint(256, (_TRAINING_BATCH, 32, 128, 3), dtype=torch.uint8).numpy()
     batch = stacked_collate([PackWordInputs()({'img': c, 'instances': [{'text': t}]}) for c, t in zip(crops, texts)])
