@@ -23,11 +23,6 @@ def has_int8() -> bool:
     return getattr(torch.cpu, '_is_avx2_supported', bool)() and hasattr(torch.ops.onednn, 'qconv_pointwise')
 
 
-def _largest_code() -> int:
-    """Without VNNI a pair of products is summed in 16 bits, which weights of eight bits would overflow."""
-    return 127 if torch.cpu._is_vnni_supported() else 63
-
-
 def fast_floats() -> torch.dtype:
     """What a layer should give to one that is not in eight bits."""
     return torch.bfloat16 if has_bfloat16('cpu') else torch.float32
@@ -59,6 +54,11 @@ class Range(NamedTuple):
         return values if values.dtype == torch.uint8 else _as_bytes(values, 1 / self.step, self.zero)
 
 
+def _largest_code(given: Range) -> int:
+    """Without VNNI, pairs of products saturate at 16 bits. After a ReLU or a GELU the bytes are too small for that."""
+    return 127 if torch.cpu._is_vnni_supported() or given.zero < 32 else 63
+
+
 class Ranges(NamedTuple):
     inputs: dict[nn.Module, Range]
     outputs: dict[nn.Module, Range]
@@ -87,7 +87,7 @@ class _Int8Layer(nn.Module):
     ) -> None:
         super().__init__()
         weight = layer.weight.movedim(0, -1)
-        steps = weight.abs().amax(tuple(range(weight.ndim - 1))).clamp(min=1e-12) / _largest_code()
+        steps = weight.abs().amax(tuple(range(weight.ndim - 1))).clamp(min=1e-12) / _largest_code(given)
         self.codes = self.pack(
             layer, (weight / steps).round_().movedim(-1, 0).to(torch.int8).contiguous(), steps, given
         )

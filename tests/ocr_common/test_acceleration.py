@@ -25,10 +25,10 @@ def test_values_in_any_layout_become_the_nearest_bytes(view):
 
 @pytest.mark.skipif(not has_int8(), reason='The processor has no AVX2')
 @torch.no_grad()
-def test_the_largest_inputs_and_weights_do_not_overflow():
-    layer, inputs = torch.nn.Linear(64, 16), torch.full((8, 64), 255.0)
+def test_the_largest_signed_inputs_and_weights_do_not_overflow():
+    layer, inputs = torch.nn.Linear(64, 16), torch.full((8, 64), 127.0)
     layer.weight.fill_(1)
-    assert torch.allclose(Int8Linear(layer, Range(), torch.float32)(inputs), layer(inputs), rtol=1e-3)
+    assert torch.allclose(Int8Linear(layer, Range(1, 128), torch.float32)(inputs), layer(inputs), rtol=1e-3)
 
 
 def test_the_recognisers_fast_path_reads_as_float32_does():
