@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 # Known answers that cannot be bundled. The tests that need them are skipped where the folder is missing.
 export REFERENCE_DATA ?= ../shared/data
@@ -38,5 +38,4 @@ test-slow: $(INSTALLED)
 	$(BIN)/pytest -m slow
 
 test-installs:
-	tools/check_installs.sh git
-	tools/check_installs.sh older
+	tools/check_installs.sh

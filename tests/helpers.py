@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import torch
 from click.testing import CliRunner
 from mmengine import Config
 from mmengine.dataset import pseudo_collate
@@ -15,8 +14,6 @@ from ocr_common.drawing import caption
 
 ROOT = Path(__file__).parents[1]
 SIGN = ROOT / 'examples' / 'sign.jpg'
-#: Whether torch can read a foreign checkpoint safely. Before that, importing one is refused.
-CAN_IMPORT = torch.__version__ >= '2.6'
 TINY_PARSEQ = {
     'type': 'PARSeq',
     'precision': 'float32',

@@ -1,6 +1,5 @@
 """Options, printing and error handling that both commands use."""
 
-import atexit
 import gc
 import json
 import shutil
@@ -15,7 +14,7 @@ import click
 
 from ocr_common.errors import InputError
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # MMOCR's imports make many lasting objects, which are slow to search
 PATH = click.Path(path_type=Path)
 inputs_argument = click.argument('inputs', nargs=-1, required=True, type=click.Path())
 model_option = click.option('--model', type=PATH, help='A model file to use instead of the bundled model.')
@@ -28,18 +27,12 @@ difficulty_option = click.option(
 )
 
 
-def _collect_garbage_seldom() -> None:
-    """MMOCR's imports make many lasting objects. Searching them again and again, and at the exit, takes seconds."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
-
-
 class Commands(click.Group):
     """Turns a user's error into a message, and keeps standard output for results: MMEngine logs to it."""
 
     def invoke(self, context: click.Context) -> Any:
         context.obj = sys.stdout
-        _collect_garbage_seldom()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         try:
             return super().invoke(context)
         except BrokenPipeError:

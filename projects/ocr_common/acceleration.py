@@ -11,7 +11,7 @@ import torch
 from mmcv.cnn import fuse_conv_bn
 from torch import Tensor, nn
 
-from ocr_common.cuda_graphs import CAN_RECORD, Replays, Work
+from ocr_common.cuda_graphs import Replays, Work
 from ocr_common.images import read_image
 from ocr_common.int8 import has_int8
 from ocr_common.layers import Attention
@@ -118,7 +118,7 @@ class Accelerated(nn.Module):
 
     def replayed(self, work: Work, batch: Tensor, settings: Hashable) -> tuple[Tensor, ...]:
         """`work(batch)`, from a CUDA graph where a GPU runs the faster copies. See `Replays`."""
-        copies = self._current_copies() if batch.is_cuda and CAN_RECORD else None
+        copies = self._current_copies() if batch.is_cuda else None
         return copies.replays(work, batch, settings) if copies else work(batch)
 
     def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:

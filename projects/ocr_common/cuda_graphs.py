@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 Work = Callable[[Tensor], tuple[Tensor, ...]]
-CAN_RECORD = torch.__version__ >= '2.1'  # while other threads use the GPU
 _RECORDING = threading.Lock()  # torch records one graph at a time
 
 

@@ -3,6 +3,7 @@
 import importlib
 import importlib.machinery
 import importlib.util
+import pkgutil
 import ssl
 import sys
 import types
@@ -52,6 +53,11 @@ def _restore_numpy_type_table() -> None:
     )
 
 
+def _restore_loader_search() -> None:
+    """MMEngine's runner calls `pkgutil.find_loader`, which Python 3.14 removed."""
+    vars(pkgutil).setdefault('find_loader', lambda name: getattr(importlib.util.find_spec(name), 'loader', None))
+
+
 def _pickled_method(owner: object, name: str) -> Any:
     if (owner, name) not in _PICKLED_METHODS:
         raise RuntimeError(f'The checkpoint asks for the attribute {name!r}, which could run code.')
@@ -59,9 +65,7 @@ def _pickled_method(owner: object, name: str) -> Any:
 
 
 def _allow_mmengine_checkpoints() -> None:
-    """torch 2.6 loads weights only, but MMEngine's checkpoints also hold its log history and its schedule."""
-    if torch.__version__ < '2.6':
-        return
+    """torch loads weights only, but MMEngine's checkpoints also hold its log history and its schedule."""
     numbers = (np.float64, np.float32, np.int64, np.int32)
     array, scalar = np.zeros(0).__reduce__()[0], np.float64().__reduce__()[0]
     allowed: list[Any] = [
@@ -91,6 +95,7 @@ def repair() -> None:
     """Call before anything imports `mmocr.models` or `mmocr.datasets`."""
     _stand_in_for_compiled_operators()
     _restore_numpy_type_table()
+    _restore_loader_search()
     _allow_mmengine_checkpoints()
     # Importing MMEngine and MMDetection trips deprecations that a user can do nothing about.
     with warnings.catch_warnings():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,6 @@ import torch
 
 from ocr_common.errors import InputError
 from ocr_common.images import expand_folders, read_image
-from ocr_common.parallel import Item, map_ahead
 from ocr_common.threads import side_by_side
 
 Input = str | Path | np.ndarray
@@ -43,10 +42,6 @@ def _load(given: Input) -> Loaded | Record:
         return Loaded(name, _checked(given) if isinstance(given, np.ndarray) else read_image(given))
     except InputError as error:
         return {'image': name, 'error': str(error)}
-
-
-def _batched(items: Iterator[Item], size: int) -> Iterator[list[Item]]:
-    return iter(lambda: list(islice(items, size)), [])
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -81,12 +76,12 @@ class Inferencer:
         return [{'image': each.name} | next(records) if isinstance(each, Loaded) else each for each in batch]
 
     def _side_by_side(self, inputs: Iterator[Input]) -> Iterator[list[Record]]:
-        return side_by_side(lambda batch: self._records(list(map(_load, batch))), _batched(inputs, self.batch_size))
+        return side_by_side(lambda batch: self._records(list(map(_load, batch))), batched(inputs, self.batch_size))
 
     def _one_by_one(self, inputs: Iterator[Input]) -> Iterator[list[Record]]:
         with ThreadPoolExecutor(_DECODERS) as pool:
-            decoded = map_ahead(pool, _load, inputs, self.batch_size + 1)
-            yield from map(self._records, _batched(decoded, self.batch_size))
+            decoded = pool.map(_load, inputs, buffersize=self.batch_size + 1)
+            yield from map(self._records, batched(decoded, self.batch_size))
 
     def stream(self, inputs: Input | Iterable[Input]) -> Iterator[Record]:
         read = self._side_by_side if self.device.type == 'cpu' else self._one_by_one

@@ -20,7 +20,7 @@ _HEADROOM = 1.3  # other images reach a little further than the samples
 
 @cache
 def has_int8() -> bool:
-    return getattr(torch.cpu, '_is_avx2_supported', bool)() and hasattr(torch.ops.onednn, 'qconv_pointwise')
+    return torch.cpu._is_avx2_supported() and hasattr(torch.ops.onednn, 'qconv_pointwise')
 
 
 def fast_floats() -> torch.dtype:
@@ -45,7 +45,7 @@ class Range(NamedTuple):
     zero: int = 0
 
     @classmethod
-    def of(cls, values: Tensor) -> 'Range':
+    def of(cls, values: Tensor) -> Range:
         low, high = (_HEADROOM * float(bound) for bound in values.aminmax())
         step = max(max(high, 0) - min(low, 0), 1e-6) / 255
         return cls(step, round(-min(low, 0) / step))

@@ -1,15 +1,17 @@
 """Transformer parts that both networks use."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ocr_common.precision import full_precision
 
 _FEW_QUERIES = 26  # up to a word's positions: such attentions come in many shapes, and each is little work
-_HAS_CUDNN_ATTENTION = torch.__version__ >= '2.5'
+# All but cuDNN's, which is compiled anew for each shape.
+_GPU_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def mlp(inputs: int, hidden: int, outputs: int, activation: type[nn.Module] = nn.ReLU) -> nn.Sequential:
@@ -27,17 +29,11 @@ def _cast(mask: Tensor | None, dtype: torch.dtype) -> Tensor | None:
     return mask.to(dtype) if mask is not None and mask.is_floating_point() else mask
 
 
-def _without_cudnn() -> AbstractContextManager:
-    """Its attention is compiled anew for each shape."""
-    kernels = nn.attention.SDPBackend
-    return nn.attention.sdpa_kernel([kernels.FLASH_ATTENTION, kernels.EFFICIENT_ATTENTION, kernels.MATH])
-
-
 def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None = None, dropout: float = 0.0) -> Tensor:
     """[B, heads, Q, D / heads] and two of [B, heads, L, D / heads] -> [B, Q, D]"""
     # On a CPU the fused kernel is the slower one in bfloat16, and several times slower backwards.
     if not keys.is_cpu or not (keys.requires_grad or keys.dtype == torch.bfloat16):
-        with _without_cudnn() if keys.is_cuda and _HAS_CUDNN_ATTENTION else nullcontext():
+        with sdpa_kernel(_GPU_KERNELS) if keys.is_cuda else nullcontext():
             mixed = F.scaled_dot_product_attention(queries, keys, values, _cast(mask, queries.dtype), dropout)
     elif keys.requires_grad or queries.shape[2] > _FEW_QUERIES:
         mixed = F.dropout(_scores(queries, keys, _cast(mask, queries.dtype)).softmax(-1), dropout) @ values

@@ -4,7 +4,7 @@ import ast
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from mmengine.registry import DefaultScope
@@ -32,8 +32,6 @@ _TRAINING_SETTINGS = (
     'frozen_stem',
     'compiled',
 )
-
-Model = TypeVar('Model', bound=AlphabetModel)
 
 
 def _for_inference(setting: Any) -> Any:
@@ -112,7 +110,9 @@ def load_from_model_file(filename: str, map_location: Any = None) -> dict[str, A
     return {'state_dict': read_model_file(filename)[1], 'meta': {}}
 
 
-def build_model(architecture: dict[str, Any], state: Mapping[str, Tensor], kind: type[Model]) -> Model:
+def build_model[Model: AlphabetModel](
+    architecture: dict[str, Any], state: Mapping[str, Tensor], kind: type[Model]
+) -> Model:
     if architecture.get('type') != kind.__name__:
         raise InputError(f'This is a {architecture.get("type")} model, but a {kind.__name__} model is needed.')
     _check_types(architecture)
@@ -125,7 +125,7 @@ def build_model(architecture: dict[str, Any], state: Mapping[str, Tensor], kind:
     return model.eval()
 
 
-def load_model(path: str | Path | None, kind: type[Model]) -> Model:
+def load_model[Model: AlphabetModel](path: str | Path | None, kind: type[Model]) -> Model:
     """The model in a model file, or the bundled one."""
     return build_model(*read_model_file(path or kind.bundled_file), kind)
 
@@ -138,7 +138,7 @@ def _literal(node: ast.expr) -> Any:
     return ast.literal_eval(node)
 
 
-def read_trained(checkpoint_path: Path, kind: type[Model]) -> tuple[dict[str, Any], Model]:
+def read_trained[Model: AlphabetModel](checkpoint_path: Path, kind: type[Model]) -> tuple[dict[str, Any], Model]:
     """The architecture and the model of a model file, a checkpoint or a work folder."""
     if checkpoint_path.suffix == '.safetensors':
         architecture, state = read_model_file(checkpoint_path)

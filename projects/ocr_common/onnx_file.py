@@ -19,8 +19,8 @@ def write_graph(
     """The input is called `images`."""
     if out.suffix != '.onnx':
         raise InputError(f'The name of an ONNX file ends in .onnx, unlike {out}.')
-    if find_spec('onnx') is None or torch.__version__ < '2.6':
-        raise InputError("Exporting to ONNX needs torch 2.6 or later, and this plugin's extra `onnx`.")
+    if find_spec('onnx') is None:
+        raise InputError("Exporting to ONNX needs this plugin's extra `onnx`.")
     content = io.BytesIO()
     # The tracing exporter, since torch.export cannot follow a number of queries that depends on the image.
     with torch.no_grad(), warnings.catch_warnings(action='ignore'):

@@ -7,14 +7,12 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from rich.console import Console
 from rich.progress import track
 
 from ocr_common.errors import InputError
-
-Item = TypeVar('Item')
 
 
 def _draft_of(path: Path) -> Path:
@@ -66,7 +64,7 @@ def distinct_names(paths: Sequence[str | Path], suffix: str) -> list[Path]:
     return [name.with_name(name.name + suffix) for name in names]
 
 
-def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
     """A bar on standard error, if that is a terminal."""
     console = Console(stderr=True)
     return track(items, description, total=total, console=console, transient=True, disable=not console.is_terminal)

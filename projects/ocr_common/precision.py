@@ -13,7 +13,7 @@ def has_bfloat16(device_type: str) -> bool:
     if device_type == 'cuda':
         return torch.cuda.get_device_capability()[0] >= 8
     # Without these instructions bfloat16 is emulated, and slower than float32.
-    return device_type == 'cpu' and getattr(torch.cpu, '_is_avx512_bf16_supported', bool)()
+    return device_type == 'cpu' and torch.cpu._is_avx512_bf16_supported()
 
 
 def is_reduced(precision: str, device: torch.device) -> bool:

@@ -7,8 +7,6 @@ from itertools import chain, islice
 
 import torch
 
-from ocr_common.parallel import Item, Result, map_ahead
-
 _MOST_BATCHES = 4  # at once; more would wait for Python's lock
 
 
@@ -40,7 +38,7 @@ def sharing_threads(workers: int) -> Iterator[Executor]:
             pool.shutdown(cancel_futures=True)
 
 
-def side_by_side(work: Callable[[Item], Result], batches: Iterable[Item]) -> Iterator[Result]:
+def side_by_side[Item, Result](work: Callable[[Item], Result], batches: Iterable[Item]) -> Iterator[Result]:
     """In order. On a CPU, cores that each take a batch of their own wait far less than cores that share every layer."""
     rest = iter(batches)
     first = list(islice(rest, min(torch.get_num_threads(), _MOST_BATCHES)))
@@ -48,4 +46,4 @@ def side_by_side(work: Callable[[Item], Result], batches: Iterable[Item]) -> Ite
         yield from map(work, chain(first, rest))
         return
     with sharing_threads(len(first)) as pool:
-        yield from map_ahead(pool, work, chain(first, rest), 4 * len(first))
+        yield from pool.map(work, chain(first, rest), buffersize=4 * len(first))

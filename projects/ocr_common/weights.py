@@ -30,11 +30,6 @@ def stored_characters(state: Mapping[str, Tensor]) -> str:
     return ''.join(map(chr, state[ALPHABET_KEY].tolist()))
 
 
-def require_safe_loading() -> None:
-    if torch.__version__ < '2.6':
-        raise InputError('Reading this checkpoint without running code from it needs torch 2.6 or later.')
-
-
 def last_checkpoint(folder: Path) -> Path | None:
     """Of a work folder, which may have been moved. MMEngine's note of it is empty if a run died while writing that."""
     note = folder / 'last_checkpoint'

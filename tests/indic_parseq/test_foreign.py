@@ -2,13 +2,11 @@ import pytest
 import torch
 from torch import nn
 
-from helpers import CAN_IMPORT
 from indic_parseq.models import PARSeq
 from indic_parseq.models.foreign import import_checkpoint
 from ocr_common.errors import InputError
 from ocr_common.model_file import load_model
 
-pytestmark = pytest.mark.skipif(not CAN_IMPORT, reason='Importing needs torch 2.6')
 CHARSET = 'क  \u095b '
 
 

@@ -6,7 +6,7 @@ import torch
 from mmengine.runner import load_checkpoint
 from mmocr.registry import MODELS
 
-from helpers import CAN_IMPORT, TINY_PARSEQ, losses, tiny_parseq, word_image, write
+from helpers import TINY_PARSEQ, losses, tiny_parseq, word_image, write
 from indic_parseq import PARSeqInferencer
 from indic_parseq.datasets import PackWordInputs
 from indic_parseq.models import FoldedAlphabet, PARSeq
@@ -39,8 +39,6 @@ def reader():
 
 @pytest.fixture(scope='module')
 def reference(reference_data, tmp_path_factory):
-    if not CAN_IMPORT:
-        pytest.skip('Importing needs torch 2.6')
     folder, out = reference_data / 'parseq_check', tmp_path_factory.mktemp('imported') / 'tiny.safetensors'
     import_checkpoint(folder / 'tiny.ckpt', out)
     model = load_model(out, PARSeq).requires_grad_(False)

@@ -6,7 +6,7 @@ import pytest
 import shapely
 from PIL import Image
 
-from helpers import CAN_IMPORT, ROOT, SIGN, board, data_list, invoke, records, save_image, word_image, write
+from helpers import ROOT, SIGN, board, data_list, invoke, records, save_image, word_image, write
 from ocr_cli import parseq_command, toss_command
 from ocr_common.images import read_image, write_image
 from ocr_common.word_sets.convert import FORMATS as WORD_FORMATS
@@ -121,7 +121,7 @@ def test_synth_writes_a_sheet(tmp_path):
         (toss, ['synth', 'out', '--fonts', 'nowhere'], 'nowhere'),
         (toss, ['transcribe', 'a.wav', '--whisper', ROOT / 'configs'], 'cannot be loaded'),
         (parseq, ['read', SIGN, '--language', 'klingon'], 'Unknown language'),
-        (parseq, ['import', SIGN, 'm.safetensors'], 'not a checkpoint' if CAN_IMPORT else 'needs torch 2.6'),
+        (parseq, ['import', SIGN, 'm.safetensors'], 'not a checkpoint'),
         (parseq, ['convert', 'iiit', ROOT / 'examples', 'out'], 'Found no iiit words'),
     ],
 )

@@ -10,8 +10,6 @@ from ocr_cli import parseq_command, toss_command
 from ocr_common.model_file import load_model
 from toss.models import TOSS
 
-pytestmark = pytest.mark.skipif(torch.__version__ < '2.6', reason='The export needs torch 2.6')
-
 
 def exported(command, path):
     from onnxruntime import InferenceSession

@@ -28,7 +28,7 @@ def test_a_replayed_graph_follows_its_inputs_settings_and_weights(monkeypatch):
     def compared():
         texts, scores = read(model, images)
         with monkeypatch.context() as patch:
-            patch.setattr('ocr_common.acceleration.CAN_RECORD', False)
+            patch.setattr(model, 'replayed', lambda work, batch, settings: work(batch))
             assert (texts, pytest.approx(scores, rel=0.05)) == read(model, images)
         return scores
 

@@ -18,7 +18,6 @@ def test_a_missing_compiled_operator_says_so():
         nms(torch.tensor([[0.0, 0, 1, 1]]), torch.ones(1), 0.5)
 
 
-@pytest.mark.skipif(torch.__version__ < '2.6', reason='older releases load anything')
 def test_log_history_loads_but_other_attributes_do_not(tmp_path):
     class Reaching:
         def __reduce__(self):

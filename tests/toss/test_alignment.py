@@ -116,7 +116,6 @@ def test_centre_of_gravity_weighs_only_the_positive_area():
     assert centre_of_gravity(area, torch.tensor([[0.0, 0], [8, 16], [900, 900]])).tolist() == pytest.approx([3, 6])
 
 
-@pytest.mark.skipif(torch.__version__ < '2.6', reason='The meta device lacks operators')
 def test_aligning_never_reads_a_result_back_from_another_device():
     batch = Words([Label(0, (text,)) for text in ('abb', 'ab', 'ab')], ALPHABET, torch.device('meta'))
     characters = CharacterMap(None, *(each.to('meta') for each in written(('ab', 1, 2))[1:]))

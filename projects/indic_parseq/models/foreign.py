@@ -11,7 +11,7 @@ from torch import Tensor
 from indic_parseq.models.recognizer import PARSeq
 from ocr_common.errors import InputError
 from ocr_common.model_file import build_model, write_model_file
-from ocr_common.weights import ALPHABET_KEY, require_safe_loading
+from ocr_common.weights import ALPHABET_KEY
 
 _LAYER = 'decoder.layers.0.'
 _RENAMED = {
@@ -51,7 +51,6 @@ class _Inert:
 
 
 def _load(path: Path) -> dict[str, Any]:
-    require_safe_loading()
     try:
         named = torch.serialization.get_unsafe_globals_in_checkpoint(path) if zipfile.is_zipfile(path) else []
         allowed = torch.serialization.get_safe_globals()

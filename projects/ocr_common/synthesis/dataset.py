@@ -10,6 +10,7 @@ from mmengine.dataset import BaseDataset
 from torch.utils.data import DataLoader
 
 from ocr_common.output import progress
+from ocr_common.processes import FORKS
 
 _CHUNK, _SAMPLES_PER_WORKER = 32, 200
 
@@ -38,7 +39,8 @@ class SyntheticDataset(BaseDataset):
     def drawn(self, description: str) -> Iterable[dict[str, Any]]:
         """Every sample in order, drawn on all the cores if there are enough samples to repay the start."""
         workers = min(os.cpu_count() or 1, self.length // _SAMPLES_PER_WORKER)
-        loader: Iterable[list[Any]] = DataLoader(
-            self, _CHUNK, num_workers=workers if workers > 1 else 0, collate_fn=list
+        forked: dict[str, Any] = (
+            {'num_workers': workers, 'multiprocessing_context': 'fork'} if FORKS and workers > 1 else {}
         )
+        loader: Iterable[list[Any]] = DataLoader(self, _CHUNK, collate_fn=list, **forked)
         return progress(chain.from_iterable(loader), description, self.length)

@@ -2,11 +2,10 @@
 
 import math
 import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import batched, chain
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -15,7 +14,7 @@ import numpy as np
 
 from ocr_common.errors import InputError
 from ocr_common.images import cut_out, decode, open_image, read_image
-from ocr_common.parallel import map_ahead
+from ocr_common.processes import FORKS
 from ocr_common.straightening import straighten, widened
 from ocr_common.word_sets.crop import Crop
 from ocr_common.word_sets.plain_files import is_plain, size_if_sound
@@ -75,13 +74,13 @@ def _encode_chunk(cut: Callable[..., np.ndarray], words: Sequence[_Word]) -> lis
 
 def _encode_all(words: Sequence[_Word], straight: bool) -> Iterator[Encoded | str]:
     encode = partial(_encode_chunk, _straightened if straight else cut_out)
-    chunks = [words[start : start + _CHUNK] for start in range(0, len(words), _CHUNK)]
+    chunks = list(batched(words, _CHUNK))
     workers = min(_WORKERS_TO_A_CORE * (os.cpu_count() or 1), len(chunks) // 2, _MOST_WORKERS)
-    if workers < 2 or sys.platform != 'linux':  # elsewhere a new process would run the user's script again
+    if workers < 2 or not FORKS:
         yield from chain.from_iterable(map(encode, chunks))
         return
     with ProcessPoolExecutor(workers, get_context('fork'), cv2.setNumThreads, (0,)) as pool:
-        yield from chain.from_iterable(map_ahead(pool, encode, chunks, 4 * workers))
+        yield from chain.from_iterable(pool.map(encode, chunks, buffersize=4 * workers))
 
 
 def encoded(crops: Sequence[Crop], measured: Sequence[bool], straight: bool) -> Iterator[Encoded | str]:

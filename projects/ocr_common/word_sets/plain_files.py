@@ -44,5 +44,5 @@ def size_if_sound(content: bytes) -> tuple[int, int] | None:
     """The width and height of a file that is plain and whole. None if only decoding it can tell."""
     try:
         return _jpeg_size(content) if content.startswith(_JPEG_START) else _png_size(content)
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         return None

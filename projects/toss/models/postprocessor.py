@@ -1,7 +1,7 @@
 """From the network's output at each level of the pyramid to the words of each photo."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import shapely
@@ -25,7 +25,7 @@ class Word(NamedTuple):
     polygon: np.ndarray  # [vertices, 2]
     query: int = -1
 
-    def in_photo(self, sample: Any, level: int) -> 'Word':
+    def in_photo(self, sample: Any, level: int) -> Self:
         size = np.array(sample.ori_shape[1::-1])
         zoom = size / sample.level_shapes[level][::-1]
         return self._replace(point=(self.point * zoom).clip(0, size), polygon=(self.polygon * zoom).clip(0, size))

@@ -1,6 +1,7 @@
 """TOSS finds the words, and a recogniser reads each again from its straightened pixels."""
 
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -103,8 +104,8 @@ class TwoStageSpotter(BaseModel):
     def _recognise(self, bands: Sequence[tuple[np.ndarray, np.ndarray]]) -> Iterator[tuple[str, float]]:
         """The text in each band of a photo, and its probability."""
         size = self.batch_size or (_CPU_BATCH if self.spotter.data_preprocessor.device.type == 'cpu' else _GPU_BATCH)
-        for start in range(0, len(bands), size):
-            crops = [straighten(photo, widened(band, *_MARGINS)) for photo, band in bands[start : start + size]]
+        for some in batched(bands, size):
+            crops = [straighten(photo, widened(band, *_MARGINS)) for photo, band in some]
             if self.pipeline:
                 shaped = ({'img': crop, 'img_shape': crop.shape[:2], 'ori_shape': crop.shape[:2]} for crop in crops)
                 batch = pseudo_collate([self.pipeline(crop | {'img_path': None}) for crop in shaped])

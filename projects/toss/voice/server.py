@@ -99,7 +99,7 @@ class AnnotationServer:
                 message = self._act(item) if isinstance(item, dict) else await self._hear(item)
             except (InputError, OSError) as error:
                 message = f'Not saved: {error}'
-            except (LookupError, TypeError, AttributeError):
+            except LookupError, TypeError, AttributeError:
                 message = 'The page sent an action that the server does not know.'
             self._moved.set()
             await self._show(message)
