@@ -42,6 +42,6 @@ class RecognitionRateMetric(BaseMetric):
         for group, rows in sorted(groups.items()):
             edits, truths, readings = np.array(rows).T
             rates[f'{group}WRR'] = 100 * float(np.mean(edits == 0))
-            rates[f'{group}CRR'] = 100 * float(1 - edits.sum() / max(truths.sum(), 1))
+            rates[f'{group}CRR'] = 100 * float(1 - edits.sum() / max(int(truths.sum()), 1))
             rates[f'{group}1-NED'] = 100 * float(1 - np.mean(edits / np.maximum(truths, readings).clip(1)))
         return rates
