@@ -1,7 +1,9 @@
 """Options, printing and error handling that both commands use."""
 
+import atexit
 import gc
 import json
+import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable
@@ -29,6 +31,22 @@ difficulty_option = click.option(
 
 class Commands(click.Group):
     """Turns a user's error into a message, and keeps standard output for results: MMEngine logs to it."""
+
+    def as_program(self) -> None:
+        """The process ends without taking MMOCR's modules apart, which would take seconds."""
+        status: Any = 1
+
+        @atexit.register  # first, so that it runs last
+        def leave() -> None:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)
+
+        try:
+            self.main()
+        except SystemExit as stop:
+            status = stop.code or 0
+            raise
 
     def invoke(self, context: click.Context) -> Any:
         context.obj = sys.stdout

@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -129,3 +132,10 @@ def test_a_users_error_is_a_message(command, arguments, message, tmp_path, monke
     monkeypatch.chdir(tmp_path)
     result = invoke(command, *arguments)
     assert result.exit_code == 1 and message in result.stderr and list(tmp_path.iterdir()) == []
+
+
+def test_the_program_gives_its_records_its_status_and_no_other_noise(tmp_path):
+    command = [Path(sys.executable).with_name('indic-parseq'), 'read', ROOT / 'examples/words/hindi.png', 'missing.png']
+    done = subprocess.run(command, capture_output=True, cwd=tmp_path, encoding='utf-8')
+    assert done.returncode == 1 and 'स्वागत' in done.stdout and len(done.stdout.splitlines()) == 2
+    assert done.stderr == 'Error: 1 of 2 inputs failed. Their lines give the cause.\n'
