@@ -24,7 +24,7 @@ _LENGTH, _TRAINING_BATCH, _SHORT_SIDE = 10, 384, 960
 
 
 def milliseconds(systems: Mapping[str, Callable[[], Any]], rounds: int) -> dict[str, float]:
-    """Medians, after three runs that record graphs and compile."""
+    """Medians, after three runs to warm up."""
 
     def finished(work: Callable[[], Any]) -> None:
         work()

@@ -4,7 +4,7 @@ data = '{{$DATA:data}}'
 
 model = dict(
     type='PARSeq',
-    encoder=dict(type='PARSeqEncoder', patch_size=(4, 8), width=384, depth=12, heads=6, compiled=True),
+    encoder=dict(type='PARSeqEncoder', image_size=(32, 128), patch_size=(4, 8), width=384, depth=12, heads=6),
     decoder=dict(
         type='PARSeqDecoder',
         dictionary=dict(type='Alphabet'),

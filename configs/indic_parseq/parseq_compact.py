@@ -1,7 +1,7 @@
 # The bundled model's architecture from nothing, on synthetic words in all eleven languages. Meant for a GPU.
 _base_ = ['../_base_/parseq_runtime.py', '../_base_/parseq_compact.py']
 
-model = dict(encoder=dict(halvings=(1, 5), compiled=True))
+model = dict(encoder=dict(halvings=(1, 5)))
 
 words = dict(type='SyntheticWordDataset')
 train_dataloader = dict(

@@ -1,9 +1,10 @@
-# The bundled model's run on a GPU: synthetic pages, and the words of ICDAR 2013's and Total-Text's training photos.
+# The bundled model's run: synthetic pages, and the transcriptions of ICDAR 2013's and Total-Text's training photos.
 _base_ = ['../_base_/toss_runtime.py', '../_base_/toss_guided.py', '../_base_/toss_evaluation.py']
 data = '{{$DATA:data}}'
 
-# Each batch is of one kind, which would spoil the batch statistics.
-model = dict(init_from='bundled', frozen_norms=True, backbone=dict(frozen=['conv1', 'bn1']))
+# A few small batches would spoil the batch statistics, and the outer layers cost the most to train.
+model = dict(init_from='bundled', frozen_norms=True, backbone=dict(frozen=['conv1', 'bn1', 'layer1', 'layer4']))
+efficient_conv_bn_eval = ['backbone', 'queries.glyphs', 'queries.layout']
 
 
 def photos(width: int, height: int) -> dict:
@@ -25,40 +26,29 @@ def pages(**style: object) -> dict:
     return dict(type='SyntheticPageDataset', backgrounds=f'{data}/backgrounds', pipeline=pipeline, **style)
 
 
-def stage(dataset: dict, images: int) -> dict:
-    """One step."""
-    return dict(dataset=dataset, images=images, batch_scale=images / 8)
-
-
-# Alone on a page, a word that is too hard to read is still found, and so is learnt.
-lone = pages(size=(160, 96), words=(1, 2), text_size=(11, 52))
-lines = pages(size=(288, 128), words=(2, 7), text_size=(12, 56))
-crowded = pages(size=(448, 384), words=(8, 24), text_size=(10, 68))
-lettering = dict(fonts=f'{data}/fonts/lettering')
-# Photos come at three sizes, since the pyramid shows the network every size.
+# One step of each stage a cycle. Photos come at two sizes, since the pyramid shows the network every size.
 train_dataloader = dict(
-    batch_size=8,
-    num_workers=4,
+    batch_size=4,
     dataset=dict(
         type='CircularCurriculumDataset',
-        cycles=1600,
+        cycles=950,
         stages=[
-            stage(lone | lettering, 160),
-            stage(crowded, 24),
-            stage(photos(896, 704), 8),
-            stage(lines, 72),
-            stage(crowded | lettering | dict(text_size=(14, 72)), 24),
-            stage(photos(608, 512), 14),
-            stage(lines | lettering | dict(text_size=(15, 60)), 72),
-            stage(pages(size=(320, 256), words=(8, 22), text_size=(9, 30), difficulty=0.8), 32),
-            stage(photos(384, 320), 24),
+            # Alone on a page, a word that is too hard to read is still found, and so is learnt.
+            dict(dataset=pages(size=(160, 96), words=(1, 2), text_size=(13, 48)), images=44, batch_scale=11),
+            dict(dataset=photos(576, 512), images=4),
+            dict(
+                dataset=pages(size=(288, 224), words=(6, 12), text_size=(14, 56), difficulty=0.8),
+                images=12,
+                batch_scale=3,
+            ),
+            dict(dataset=photos(352, 320), images=10, batch_scale=2.5),
         ],
     ),
 )
-optim_wrapper = dict(optimizer=dict(lr=8e-4))
-param_scheduler = dict(warmup=100, decay_from=0.2)
-train_cfg = dict(val_interval=4000)
-default_hooks = dict(checkpoint=dict(interval=2000))
+optim_wrapper = dict(optimizer=dict(lr=6e-4))
+param_scheduler = dict(decay_from=0.2)
+train_cfg = dict(val_interval=600)
+default_hooks = dict(checkpoint=dict(interval=100))
 
 val_dataloader = dict(
     dataset=dict(

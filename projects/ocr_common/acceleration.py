@@ -2,7 +2,6 @@
 
 import copy
 import threading
-from collections.abc import Hashable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -11,11 +10,10 @@ import torch
 from mmcv.cnn import fuse_conv_bn
 from torch import Tensor, nn
 
-from ocr_common.cuda_graphs import Replays, Work
 from ocr_common.images import read_image
 from ocr_common.int8 import has_int8
 from ocr_common.layers import Attention
-from ocr_common.precision import full_precision, is_reduced
+from ocr_common.precision import is_reduced
 
 Parts = dict[str, Any]
 _COPYING = threading.Lock()
@@ -37,21 +35,8 @@ class _PackedLinear(nn.Module):
         return torch.ops.mkldnn._linear_pointwise(inputs.bfloat16(), self.packed, self.bias, 'none', [], '')
 
 
-class _Bfloat16Norm(nn.Module):
-    """On a GPU autocast would widen a layer norm's input, and the next layer would narrow its result again."""
-
-    def __init__(self, norm: nn.LayerNorm) -> None:
-        super().__init__()
-        self.norm = norm.bfloat16()
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        with full_precision(inputs.device):
-            return self.norm(inputs.bfloat16())
-
-
 class _Copies(NamedTuple):
     parts: Parts
-    replays: Replays
     originals: list[Tensor]
     version: int
 
@@ -60,16 +45,14 @@ def _layers(parts: Parts) -> list[nn.Module]:
     return [layer for part in parts.values() for layer in part.modules()]
 
 
-def _to_bfloat16(layers: list[nn.Module], on_cpu: bool) -> None:
+def _to_bfloat16(layers: list[nn.Module], packed: bool) -> None:
     for layer in layers:
         if isinstance(layer, nn.Conv2d | nn.Linear):
             layer.bfloat16()
-    for layer in layers:
-        for name, child in layer.named_children():
-            if on_cpu and isinstance(layer, Attention) and isinstance(child, nn.Linear):
-                setattr(layer, name, _PackedLinear(child))
-            elif not on_cpu and isinstance(child, nn.LayerNorm):
-                setattr(layer, name, _Bfloat16Norm(child))
+    for attention in (layer for layer in layers if packed and isinstance(layer, Attention)):
+        for name, child in attention.named_children():
+            if isinstance(child, nn.Linear):
+                setattr(attention, name, _PackedLinear(child))
 
 
 def _version(weights: list[Tensor]) -> int:
@@ -98,28 +81,18 @@ class Accelerated(nn.Module):
             if device.type == 'cpu' and has_int8():
                 self.to_int8(parts)
         if is_reduced(self.precision, device):  # autocast would convert these on every call
-            _to_bfloat16(_layers(parts), on_cpu=device.type == 'cpu')
+            _to_bfloat16(_layers(parts), packed=device.type == 'cpu')
         return parts
 
-    def _current_copies(self) -> _Copies | None:
-        """None unless the model is predicting, and may reduce its precision."""
+    def parts(self) -> Parts:
+        """The heavy parts by name: the faster copies if the model is predicting, and may reduce its precision."""
         if self.training or torch.is_grad_enabled() or self.precision == 'float32':
-            return None
+            return {name: self.get_submodule(name) for name in self.heavy_parts}
         with _COPYING:
             if self._copies is None or self._copies.version != _version(self._copies.originals):
                 originals: list[Tensor] = [weight for weight in self.parameters() if not weight.is_inference()]
-                self._copies = _Copies(self._copy_parts(), Replays(), originals, _version(originals))
-            return self._copies
-
-    def parts(self) -> Parts:
-        """The heavy parts by name, or their faster copies."""
-        copies = self._current_copies()
-        return copies.parts if copies else {name: self.get_submodule(name) for name in self.heavy_parts}
-
-    def replayed(self, work: Work, batch: Tensor, settings: Hashable) -> tuple[Tensor, ...]:
-        """`work(batch)`, from a CUDA graph where a GPU runs the faster copies. See `Replays`."""
-        copies = self._current_copies() if batch.is_cuda else None
-        return copies.replays(work, batch, settings) if copies else work(batch)
+                self._copies = _Copies(self._copy_parts(), originals, _version(originals))
+            return self._copies.parts
 
     def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:
         self._copies = None

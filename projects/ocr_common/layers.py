@@ -1,17 +1,12 @@
 """Transformer parts that both networks use."""
 
-from contextlib import nullcontext
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ocr_common.precision import full_precision
 
 _FEW_QUERIES = 26  # up to a word's positions: such attentions come in many shapes, and each is little work
-# All but cuDNN's, which is compiled anew for each shape.
-_GPU_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def mlp(inputs: int, hidden: int, outputs: int, activation: type[nn.Module] = nn.ReLU) -> nn.Sequential:
@@ -33,8 +28,7 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None = 
     """[B, heads, Q, D / heads] and two of [B, heads, L, D / heads] -> [B, Q, D]"""
     # On a CPU the fused kernel is the slower one in bfloat16, and several times slower backwards.
     if not keys.is_cpu or not (keys.requires_grad or keys.dtype == torch.bfloat16):
-        with sdpa_kernel(_GPU_KERNELS) if keys.is_cuda else nullcontext():
-            mixed = F.scaled_dot_product_attention(queries, keys, values, _cast(mask, queries.dtype), dropout)
+        mixed = F.scaled_dot_product_attention(queries, keys, values, _cast(mask, queries.dtype), dropout)
     elif keys.requires_grad or queries.shape[2] > _FEW_QUERIES:
         mixed = F.dropout(_scores(queries, keys, _cast(mask, queries.dtype)).softmax(-1), dropout) @ values
     else:  # bfloat16 would have a kernel compiled for each shape, which takes longer than this

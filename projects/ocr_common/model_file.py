@@ -30,7 +30,6 @@ _TRAINING_SETTINGS = (
     'frozen',
     'frozen_norms',
     'frozen_stem',
-    'compiled',
 )
 
 

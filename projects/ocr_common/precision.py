@@ -24,10 +24,7 @@ def is_reduced(precision: str, device: torch.device) -> bool:
 
 def autocast(precision: str, device: torch.device) -> AbstractContextManager:
     """MMEngine's `--amp` is for GPUs only, so the models choose their own precision."""
-    if not is_reduced(precision, device):
-        return nullcontext()
-    # A CUDA graph must not record the address of a cached weight, which is freed later.
-    return torch.autocast(device.type, torch.bfloat16, cache_enabled=torch.is_grad_enabled())
+    return torch.autocast(device.type, torch.bfloat16) if is_reduced(precision, device) else nullcontext()
 
 
 def full_precision(device: torch.device) -> AbstractContextManager:

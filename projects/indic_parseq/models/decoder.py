@@ -105,11 +105,9 @@ class PARSeqDecoder(BaseDecoder):
         logits = self.network(self.network.image_attention.project(tokens), script, ids, orders)
         return self.module_loss(logits, ids, self.network.script_log_probs(tokens), script)
 
-    def decode(
-        self, memory: Memory, script: Tensor, network: TwoStreamDecoder | None = None, unbranched: bool = False
-    ) -> Tensor:
-        bias, unbranched = self.class_bias[script][:, None], unbranched or torch.jit.is_tracing()
-        return (network or self.network).decode(memory, script, bias, self.autoregressive, self.refinements, unbranched)
+    def decode(self, memory: Memory, script: Tensor, network: TwoStreamDecoder | None = None) -> Tensor:
+        bias = self.class_bias[script][:, None]
+        return (network or self.network).decode(memory, script, bias, self.autoregressive, self.refinements)
 
     def _script_log_probs(self, tokens: Tensor) -> Tensor:
         return (self.network.script_log_probs(tokens) + self.script_bias).log_softmax(-1)
@@ -130,8 +128,8 @@ class PARSeqDecoder(BaseDecoder):
         word, rank = likely.nonzero().T
         memory = memory if len(word) == len(tokens) else (memory[0][word], memory[1][word])
         script = scripts[word, rank]
-        ids, scores = self.postprocessor.likeliest(self.decode(memory, script, network), priors[word, rank])
-        return best_of(word.tolist(), self.postprocessor(ids, script, scores))
+        logits = self.decode(memory, script, network)
+        return best_of(word.tolist(), self.postprocessor(logits, script, priors[word, rank]))
 
     def _read_with_spelling(self, tokens: Tensor, memory: Memory, network: TwoStreamDecoder) -> list[Reading]:
         """The prior shares out anew the probability that the network gives to a word's candidates."""
@@ -142,27 +140,12 @@ class PARSeqDecoder(BaseDecoder):
         scores = weighed * (np.bincount(words, seen) / np.bincount(words, weighed))[words]
         return best_of(words, list(map(Reading, texts, scores.tolist())))
 
-    @property
-    def _searches(self) -> bool:
-        return self.use_spelling and self.autoregressive and len(self.spelling.table) > 0
-
-    @property
-    def reads_unbranched(self) -> bool:
-        """Whether there is no script, spelling or entry to choose, so that `read_unbranched` gives what `read` does."""
-        return len(self.class_bias) == 1 and not self._searches and not self.entries
-
-    def read_unbranched(self, tokens: Tensor, network: TwoStreamDecoder) -> tuple[Tensor, Tensor, Tensor]:
-        """What the postprocessor takes, without waiting for a GPU."""
-        prior, script = self._script_log_probs(tokens).max(-1)
-        logits = self.decode(network.image_attention.project(tokens), script, network, unbranched=True)
-        ids, scores = self.postprocessor.likeliest(logits, prior)
-        return ids, script, scores
-
     def read(self, tokens: Tensor, network: TwoStreamDecoder | None = None) -> list[Reading]:
         """tokens [B, L, D]. `network` is a faster copy of this decoder's own."""
         network = network or self.network
         memory = network.image_attention.project(tokens)
-        readings = (self._read_with_spelling if self._searches else self._read_greedily)(tokens, memory, network)
+        searches = self.use_spelling and self.autoregressive and len(self.spelling.table)
+        readings = (self._read_with_spelling if searches else self._read_greedily)(tokens, memory, network)
         return self._from_lexicon(readings, memory, self._script_log_probs(tokens)) if self.entries else readings
 
     def _from_lexicon(self, readings: list[Reading], memory: Memory, script_log_probs: Tensor) -> list[Reading]:

@@ -1,7 +1,6 @@
 """The vision transformer."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any, Self
 
 import torch
@@ -25,12 +24,6 @@ class EncoderBlock(nn.Module):
         normed = self.attention_norm(tokens)
         tokens = tokens + self.attention(normed, self.attention.project(normed))
         return tokens + self.mlp(self.mlp_norm(tokens))
-
-
-@cache
-def _compiled_block() -> Callable[..., Tensor]:
-    """One compilation serves every block."""
-    return torch.compile(EncoderBlock.forward, dynamic=False)
 
 
 class ConvStem(nn.Module):
@@ -67,7 +60,6 @@ class PARSeqEncoder(BaseEncoder):
     Without a `patch_size`, a convolutional stem makes the tokens. `frozen_stem` keeps the stem as it was loaded.
     `halvings` numbers the two blocks before which columns, and rows, of tokens are averaged in pairs; -1 is none.
     Weights carry their own, so it is needed only to start from nothing, or to change what `init_from` has.
-    With `compiled`, a GPU trains the blocks through `torch.compile`.
     """
 
     def __init__(
@@ -80,10 +72,8 @@ class PARSeqEncoder(BaseEncoder):
         mlp_ratio: int = 4,
         frozen_stem: bool = False,
         halvings: Sequence[int] | None = None,
-        compiled: bool = False,
     ) -> None:
         super().__init__()
-        self.compiled = compiled
         self.image_size, self.width, self.frozen_stem = tuple(image_size), width, frozen_stem
         rows, columns = patch_size or (8, 4)
         self.stem = nn.Conv2d(3, width, (rows, columns), (rows, columns)) if patch_size else ConvStem(width)
@@ -108,11 +98,10 @@ class PARSeqEncoder(BaseEncoder):
     def forward(self, feat: Tensor, data_samples: Any = None) -> Tensor:
         grid = self.stem(feat).permute(0, 2, 3, 1)
         rows, tokens = grid.shape[1], (grid.flatten(1, 2) + self.positions).to(grid.dtype)
-        compiled = self.compiled and self.training and feat.is_cuda
         for number, block in enumerate(self.blocks):
             if number == self.halvings[0]:
                 tokens = tokens.reshape(tokens.shape[0], -1, 2, self.width).mean(2)
             if number == self.halvings[1]:
                 tokens = tokens.reshape(tokens.shape[0], rows // 2, 2, -1, self.width).mean(2).flatten(1, 2)
-            tokens = _compiled_block()(block, tokens) if compiled else block(tokens)
+            tokens = block(tokens)
         return self.norm(tokens)

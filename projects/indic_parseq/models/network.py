@@ -88,7 +88,7 @@ class TwoStreamDecoder(nn.Module):
         return self(memory, script, ids, torch.arange(ids.shape[1], device=ids.device)[None])[:, 0]
 
     def _step_by_step(self, memory: Memory, script: Tensor, bias: Tensor) -> Tensor:
-        """Greedy decoding with no branch, as an exported or recorded graph needs."""
+        """Greedy decoding with no branch, as an exported graph needs."""
         ids, steps = script[:, None][:, :0], []
         for query in self.position_queries.split(1):
             steps.append(self._logits(query, memory, script, ids, None) + bias)
@@ -113,18 +113,10 @@ class TwoStreamDecoder(nn.Module):
                 break
         return logits
 
-    def decode(
-        self,
-        memory: Memory,
-        script: Tensor,
-        bias: Tensor,
-        autoregressive: bool,
-        refinements: int,
-        unbranched: bool = False,
-    ) -> Tensor:
+    def decode(self, memory: Memory, script: Tensor, bias: Tensor, autoregressive: bool, refinements: int) -> Tensor:
         """Logits [B, T, C]. `bias` [B, 1, C] rules classes out."""
         queries = self.position_queries
-        if autoregressive and unbranched:
+        if autoregressive and torch.jit.is_tracing():
             logits = self._step_by_step(memory, script, bias)
         else:
             logits = self._logits(queries, memory, script, script[:, None][:, :0], None) + bias

@@ -32,14 +32,10 @@ class PARSeqPostprocessor:
     def __init__(self, dictionary: Alphabet, **_: Any) -> None:
         self.alphabet = dictionary
 
-    @staticmethod
-    def likeliest(logits: Tensor, script_log_prob: Tensor) -> tuple[Tensor, Tensor]:
-        """logits [B, T, C] and [B] -> ids [B, T] and their scores [B]."""
+    def __call__(self, logits: Tensor, script: Tensor, script_log_prob: Tensor) -> list[Reading]:
+        """logits [B, T, C]; the others are [B]."""
         ids = logits.argmax(-1)
-        return ids, (word_log_prob(logits.log_softmax(-1), ids) + script_log_prob).exp()
-
-    def __call__(self, ids: Tensor, script: Tensor, scores: Tensor) -> list[Reading]:
-        """ids [B, T]; the others are [B]."""
+        scores = (word_log_prob(logits.log_softmax(-1), ids) + script_log_prob).exp()
         return [
             Reading(spell(self.alphabet, row[: [*row, 0].index(0)], number), score)
             for row, number, score in zip(ids.tolist(), script.tolist(), scores.tolist())

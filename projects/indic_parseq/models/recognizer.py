@@ -16,7 +16,7 @@ from indic_parseq.models.alphabet import fold
 from indic_parseq.models.decoder import PARSeqDecoder
 from indic_parseq.models.encoder import NO_HALVINGS, PARSeqEncoder
 from indic_parseq.models.int8 import quantise
-from indic_parseq.models.postprocessor import Reading, best_of
+from indic_parseq.models.postprocessor import best_of
 from indic_parseq.models.spelling import SpellingPrior
 from ocr_common.acceleration import Accelerated, Parts, sample_image
 from ocr_common.int8 import measure_ranges
@@ -82,31 +82,18 @@ class PARSeq(AlphabetModel, Accelerated, EncoderDecoderRecognizer):
         return fold(character) if 'decoder.network.script_head.weight' in state else character
 
     def loss(self, inputs: Tensor, data_samples: Sequence[Any], **kwargs: Any) -> dict[str, Tensor]:
+        texts = [canonical(sample.gt_text.item) for sample in data_samples]
         with autocast(self.precision, inputs.device):
-            tokens = self.encoder(inputs)  # first, so that a GPU has work while the labels are checked
-            texts = [canonical(sample.gt_text.item) for sample in data_samples]
-            return self.decoder.text_loss(tokens, [text * self.can_train_on(text) for text in texts])
-
-    def _read(self, inputs: Tensor) -> list[Reading]:
-        (encoder, network), decoder = self.parts().values(), self.decoder
-        whole = inputs.is_cuda and decoder.reads_unbranched
-
-        def unbranched_part(images: Tensor) -> tuple[Tensor, ...]:
-            with autocast(self.precision, images.device):
-                return decoder.read_unbranched(encoder(images), network) if whole else (encoder(images),)
-
-        settings = whole and (decoder.class_bias, decoder.autoregressive, decoder.refinements)
-        results = self.replayed(unbranched_part, inputs, settings)
-        if whole:
-            return decoder.postprocessor(*results)
-        with autocast(self.precision, inputs.device):
-            return decoder.read(results[0], network)
+            return self.decoder.text_loss(self.encoder(inputs), [text * self.can_train_on(text) for text in texts])
 
     def predict(self, inputs: Tensor, data_samples: Sequence[Any], **kwargs: Any) -> Sequence[Any]:
         """`pred_text.score` holds one number, the probability of the whole word, so MMOCR's mean of it is right."""
+        encoder, network = self.parts().values()
+        with autocast(self.precision, inputs.device):
+            readings = self.decoder.read(encoder(inputs), network)
         views = [(owner, view) for owner, sample in enumerate(data_samples) for view in range(sample.get('views', 1))]
         odds = [_TURNED_ODDS if view else 1 for _, view in views]
-        chosen = best_of([owner for owner, _ in views], self._read(inputs), odds)
+        chosen = best_of([owner for owner, _ in views], readings, odds)
         for sample, reading in zip(data_samples, chosen, strict=True):
             sample.pred_text = LabelData(item=reading.text, score=[reading.score], script=script_of(reading.text))
         return data_samples

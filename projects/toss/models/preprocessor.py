@@ -39,11 +39,10 @@ class PyramidDataPreprocessor(BaseDataPreprocessor):
     def stack(self, images: Sequence[np.ndarray]) -> Tensor:
         """[H, W, 3] images -> [B, 3, H, W] RGB, padded at the right and the bottom."""
         height, width = (-(-max(image.shape[axis] for image in images) // MULTIPLE) * MULTIPLE for axis in (0, 1))
-        pixels = torch.full((len(images), height, width, 3), round(MEAN), dtype=torch.uint8, device=self.device)
-        for canvas, image in zip(pixels, images):
-            own = torch.from_numpy(cv2.cvtColor(image, cv2.COLOR_BGR2RGB) if pixels.is_cpu else image)
-            canvas[: len(own), : own.shape[1]].copy_(own, non_blocking=True)
-        return _normalised((pixels if pixels.is_cpu else pixels.flip(3)).permute(0, 3, 1, 2))  # a CPU flips slowly
+        batch = np.full((len(images), height, width, 3), round(MEAN), np.uint8)
+        for canvas, image in zip(batch, images):
+            canvas[: image.shape[0], : image.shape[1]] = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+        return _normalised(torch.from_numpy(batch).to(self.device, non_blocking=True).permute(0, 3, 1, 2))
 
     def _pyramid(self, image: np.ndarray) -> list[np.ndarray]:
         height, width = image.shape[:2]
