@@ -2,15 +2,16 @@ import logging
 
 import pytest
 import torch
+from mmengine.dataset import pseudo_collate
 from mmengine.hooks import Hook
-from mmocr.registry import LOOPS, RUNNERS
+from mmocr.registry import LOOPS, MODELS, RUNNERS
 from torch.utils.data import SequentialSampler
 
 from helpers import TINY_PARSEQ, config, save_image
 from indic_parseq.models import PARSeq
 from ocr_common.errors import InputError
 from ocr_common.output import write_annotations
-from ocr_common.training import MixedDataset, PositionalBatchSampler, SideBySideTestLoop
+from ocr_common.training import MixedDataset, PositionalBatchSampler, SideBySideTestLoop, stacked_collate
 
 
 class Recorder(Hook):
@@ -121,3 +122,12 @@ def test_batches_side_by_side_give_the_metrics_of_mmengines_loop(tmp_path, threa
     metrics = runner.test()
     assert isinstance(runner.test_loop, SideBySideTestLoop) and metrics['rates/WRR'] > 50
     assert metrics == LOOPS.get('TestLoop').run(runner.test_loop) and torch.get_num_threads() == 2
+
+
+@pytest.mark.parametrize('preprocessor', ['WordDataPreprocessor', 'PyramidDataPreprocessor'])
+@pytest.mark.parametrize('sizes', [[(32, 128)] * 3, [(40, 50)] * 2, [(32, 128), (64, 32)]])
+def test_a_stacked_batch_trains_on_the_same_pixels(preprocessor, sizes):
+    samples = [{'inputs': torch.randint(256, (*size, 3), dtype=torch.uint8).permute(2, 0, 1)} for size in sizes]
+    prepare, stacked = MODELS.build({'type': preprocessor}), stacked_collate(samples)
+    assert torch.is_tensor(stacked['inputs']) == (len(set(sizes)) == 1)
+    assert torch.equal(prepare(stacked, True)['inputs'], prepare(pseudo_collate(samples), True)['inputs'])

@@ -126,3 +126,9 @@ def test_small_scattered_words_are_found_in_a_batch_with_a_blank_photo():
         photo[top:, left:][: strip.shape[0], : strip.shape[1]] = strip
     blank, signs = TOSSInferencer(batch_size=2)([np.zeros_like(photo), photo])
     assert blank['words'] == [] and texts(signs) == ['GARDEN', 'STREET', 'MARKET']
+
+
+def test_photos_that_share_the_recognisers_batches_keep_their_own_words():
+    photos = [board('COFFEE', 'HOUSE'), np.zeros((220, 480, 3), np.uint8), board('GARDEN', 'STREET')]
+    found = [{word['text'] for word in record['words']} for record in TOSSInferencer(batch_size=3)(photos)]
+    assert found == [{'COFFEE', 'HOUSE'}, set(), {'GARDEN', 'STREET'}]
