@@ -39,8 +39,9 @@ class SyntheticDataset(BaseDataset):
     def drawn(self, description: str) -> Iterable[dict[str, Any]]:
         """Every sample in order, drawn on all the cores if there are enough samples to repay the start."""
         workers = min(os.cpu_count() or 1, self.length // _SAMPLES_PER_WORKER)
-        forked: dict[str, Any] = (
-            {'num_workers': workers, 'multiprocessing_context': 'fork'} if FORKS and workers > 1 else {}
+        if workers < 2 or not FORKS:
+            return progress((self[index] for index in range(self.length)), description, self.length)
+        loader: Iterable[list[Any]] = DataLoader(
+            self, _CHUNK, num_workers=workers, collate_fn=list, multiprocessing_context='fork'
         )
-        loader: Iterable[list[Any]] = DataLoader(self, _CHUNK, collate_fn=list, **forked)
         return progress(chain.from_iterable(loader), description, self.length)
