@@ -66,6 +66,9 @@ class Accelerated(nn.Module):
     heavy_parts: tuple[str, ...]
     _copies: _Copies | None = None
 
+    def trim(self, parts: Parts) -> None:
+        """Take from the copies what does not affect their results."""
+
     def to_int8(self, parts: Parts) -> None:
         """Give the float32 copies eight-bit layers, where they have such a form."""
         raise NotImplementedError
@@ -76,6 +79,7 @@ class Accelerated(nn.Module):
             vars(layer).pop('forward', None)  # MMEngine's efficient_conv_bn_eval would call the original's layers
         for part in parts.values():
             fuse_conv_bn(part)
+        self.trim(parts)
         device = next(self.parameters()).device
         with torch.autocast(device.type, enabled=False):
             if device.type == 'cpu' and has_int8():

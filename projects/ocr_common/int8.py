@@ -118,8 +118,10 @@ class Int8Conv(_Int8Layer):
 
 
 class Int8Linear(_Int8Layer):
+    """Made from a convolution, it takes windows [N, height * width * channels]."""
+
     def pack(self, layer: Any, codes: Tensor, steps: Tensor, given: Range) -> Tensor:
-        return torch.ops.onednn.qlinear_prepack(codes, None)
+        return torch.ops.onednn.qlinear_prepack(codes.movedim(1, -1).flatten(1).contiguous(), None)
 
     def forward(self, inputs: Tensor) -> Tensor:
         return torch.ops.onednn.qlinear_pointwise(*self.operands(inputs), self.offsets, *self.result, *self.activation)
@@ -130,7 +132,7 @@ class Int8Pointwise(Int8Linear):
 
     def pack(self, layer: Any, codes: Tensor, steps: Tensor, given: Range) -> Tensor:
         self.stride = layer.stride
-        return super().pack(layer, codes.flatten(1), steps, given)
+        return super().pack(layer, codes, steps, given)
 
     def forward(self, inputs: Tensor) -> Tensor:
         cells = inputs[:, :, :: self.stride[0], :: self.stride[1]].permute(0, 2, 3, 1).contiguous()

@@ -52,6 +52,18 @@ def test_the_spotters_fast_path_finds_what_float32_does():
     assert sure > 30
 
 
+@pytest.mark.skipif(not has_int8(), reason='The processor has no AVX2')
+@torch.no_grad()
+def test_glyphs_worked_out_only_near_the_words_read_as_the_whole_map_does():
+    model = TOSSInferencer(device='cpu', reread=False).model
+    # Words that run off the edges are sampled from outside the map.
+    photos = [board('GARDEN', 'Coffee')[28:156, 36:228], board('Station', '2468')[:128, :192]]
+    features, characters = model.extract_feat(model.data_preprocessor.stack(photos))
+    whole, sparse = (model.spot(features, given, 5).reading for given in (characters, None))
+    assert torch.allclose(sparse.log_probs.exp(), whole.log_probs.exp(), atol=0.02)
+    assert not model.parts()['queries'].glyph_map(features, whole.path[:, :1, :1])[:, :, -1, -1].any()
+
+
 def test_the_default_reads_about_as_many_words_as_float32():
     pages = list(SyntheticPageDataset(length=10, test_mode=True, size=(256, 192)).drawn(''))
     photos = [page['img'] for page in pages]

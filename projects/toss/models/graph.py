@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from ocr_common.errors import InputError
 from ocr_common.onnx_file import write_graph
 from toss.models.backbones import DeformableResNet
+from toss.models.channels import drop_unread
 from toss.models.preprocessor import DEVIATION, MEAN, MULTIPLE
 from toss.models.spotter import TOSS
 
@@ -19,6 +20,7 @@ class Graph(nn.Module):
     def __init__(self, model: TOSS) -> None:
         super().__init__()
         self.model, model.precision = model, 'float32'
+        drop_unread(model.backbone)
         self.code_points = torch.tensor([0, *map(ord, model.alphabet.characters)])
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
@@ -26,7 +28,7 @@ class Graph(nn.Module):
         height, width = (torch.as_tensor(side) for side in images.shape[1:3])
         below, right = ((side + -side % MULTIPLE).clamp(min=_LEAST_SIDE) - side for side in (height, width))
         padded = F.pad(images.permute(0, 3, 1, 2).float(), (0, right, 0, below), value=round(MEAN))  # type: ignore[arg-type]
-        spots = self.model.spot(*self.model.extract_feat((padded - MEAN) / DEVIATION, rates=False))
+        spots = self.model.spot(*self.model.extract_feat((padded - MEAN) / DEVIATION, characters=False))
         classes, written, _, scores = self.model.postprocessor.read(spots)
         return self.code_points[classes * written], scores * written.any(-1), spots.centres
 

@@ -3,9 +3,14 @@
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ocr_common.int8 import Int8Conv, Int8Pointwise, Range, Ranges, fast_floats
+from ocr_common.int8 import Int8Conv, Int8Linear, Int8Pointwise, Range, Ranges, fast_floats
+
+# A point is sampled from the half cells within this of it.
+_SAMPLED_AROUND = torch.cartesian_prod(torch.tensor([-0.25, 0.25]), torch.tensor([-0.5, 0.5]))
+_CELLS = 128  # a multiple of this is worked out, as each number of rows has its own kernel
 
 
 class Int8ResidualBlock(nn.Module):
@@ -35,6 +40,29 @@ class BytePool(nn.Module):
         return features
 
 
+class SparseGlyphs(nn.Module):
+    """The two glyph layers at only the cells that words are read from, which in most photos are few."""
+
+    def __init__(self, wide: nn.Conv2d, narrow: nn.Conv2d, ranges: Ranges) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            Int8Linear(wide, ranges.inputs[wide], ranges.inputs[narrow], 'relu'),
+            Int8Linear(narrow, ranges.inputs[narrow], torch.float32, 'relu'),
+        )
+
+    def forward(self, features: Tensor, points: Tensor) -> Tensor:
+        """Bytes [B, D, H, W], and points [B, ..., 2] in cells -> [B, H, W, 2G], which is 0 away from the points."""
+        count, _, height, width = features.shape
+        corners = points.reshape(count, -1, 1, 2) + _SAMPLED_AROUND
+        columns, rows = corners[..., 0].long().clamp(0, width - 1), corners[..., 1].long().clamp(0, height - 1)
+        cells = ((torch.arange(count)[:, None, None] * height + rows) * width + columns).unique()
+        cells = cells[torch.arange(-len(cells) // _CELLS * -_CELLS) % len(cells)]
+        image, row, column = torch.unravel_index(cells, (count, height, width))
+        windows = F.pad(features.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1)).unfold(1, 3, 1).unfold(2, 3, 1)
+        glyphs = self.layers(windows.movedim(3, 5)[image, row, column].flatten(1))
+        return glyphs.new_zeros(count, height, width, glyphs.shape[1]).index_put_((image, row, column), glyphs)
+
+
 def quantise(backbone: Any, queries: Any, ranges: Ranges) -> None:
     """A `TopDownResNet` and its `HeatMapQueries`, whose norms have been fused, in place."""
 
@@ -52,4 +80,5 @@ def quantise(backbone: Any, queries: Any, ranges: Ranges) -> None:
     backbone.merge = conv(backbone.merge[0], ranges.outputs[backbone.merge])
     (wide, *_), narrow, _ = queries.glyphs
     queries.glyphs = nn.Sequential(conv(wide, ranges.inputs[narrow]), conv(narrow, torch.float32))
+    queries.sparse_glyphs = SparseGlyphs(wide, narrow, ranges)
     queries.layout = conv(queries.layout[0], floats)

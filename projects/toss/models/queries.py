@@ -20,7 +20,7 @@ class LearnedQueries(nn.Module):
         super().__init__()
         self.count, self.embeddings = count, nn.Parameter(torch.randn(count, width))
 
-    def character_map(self, features: Tensor, rates: bool = True) -> None:
+    def character_map(self, features: Tensor) -> None:
         return None
 
     def forward(self, features: Tensor, wanted: int | None = None) -> Queries:
@@ -41,18 +41,26 @@ class HeatMapQueries(nn.Module):
         super().__init__()
         self.count, self.stride, self.min_heat = count, stride, min_heat
         self.glyphs = nn.Sequential(conv_block(width, width), nn.Conv2d(width, 2 * glyph_width, 1), nn.ReLU(True))
+        self.sparse_glyphs: nn.Module | None = None  # the eight-bit copy has one
         self.rates, self.ends = nn.Linear(glyph_width, classes), nn.Linear(glyph_width, 2)
         self.layout, self.heat = conv_block(width, width), nn.Conv2d(width, 1, 1)
         self.embedding = nn.Parameter(torch.randn(width) * 0.1)
         for layer, bias in ((self.rates, -6.0), (self.ends, -1.0), (self.heat, -4.0)):
             nn.init.constant_(layer.get_parameter('bias'), bias)
 
-    def character_map(self, features: Tensor, rates: bool = True) -> CharacterMap:
+    def glyph_map(self, features: Tensor, points: Tensor | None = None) -> Tensor:
+        """[B, G, H, 2W]. Given `points` [B, ..., 2], it need be right only where they are sampled from."""
+        if points is None or self.sparse_glyphs is None:
+            glyphs = self.glyphs(features).permute(0, 2, 3, 1)
+        else:
+            glyphs = self.sparse_glyphs(features, points / self.stride)
         # Each cell's channels are split between its left and right halves.
-        glyphs = self.glyphs(features).permute(0, 2, 3, 1)
-        glyphs = glyphs.reshape(*glyphs.shape[:2], -1, self.rates.in_features)
-        maps = (glyphs, self.rates(glyphs), self.ends(glyphs)) if rates else (glyphs, glyphs[..., :0], glyphs[..., :0])
-        return CharacterMap(*(values.permute(0, 3, 1, 2) for values in maps))
+        return glyphs.reshape(*glyphs.shape[:2], -1, self.rates.in_features).permute(0, 3, 1, 2)
+
+    def character_map(self, features: Tensor) -> CharacterMap:
+        glyphs = self.glyph_map(features)
+        maps = (head(glyphs.permute(0, 2, 3, 1)).permute(0, 3, 1, 2) for head in (self.rates, self.ends))
+        return CharacterMap(glyphs, *maps)
 
     def forward(self, features: Tensor, wanted: int | None = None) -> Queries:
         tokens = self.layout(features)

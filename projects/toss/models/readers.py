@@ -1,5 +1,6 @@
 """The recognition branch: a two-layer BiLSTM. A reader also knows how to score and decode its own output."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 
 import torch
@@ -9,7 +10,9 @@ from torch import Tensor, nn
 
 from ocr_common.precision import full_precision
 from toss.models.geometry import centre_line
-from toss.models.structures import CharacterMap, Reading
+from toss.models.structures import Reading
+
+type GlyphsNear = Callable[[Tensor], Tensor]  # points [B, ..., 2] -> the character map's features [B, G, H, 2W]
 
 
 def _run_lstm(lstm: nn.LSTM, sequences: Tensor) -> Tensor:
@@ -47,7 +50,7 @@ class QueryReader(nn.Module):
         self.lstm = nn.LSTM(width, hidden, 2, batch_first=True, bidirectional=True)
         self.head = nn.Linear(2 * hidden, classes)
 
-    def forward(self, embeddings: Tensor, area: Tensor, points: Tensor, characters: CharacterMap | None) -> Reading:
+    def forward(self, embeddings: Tensor, area: Tensor, points: Tensor, glyphs_near: GlyphsNear) -> Reading:
         logits = self.head(_run_lstm(self.lstm, embeddings[:, :, None] + self.slots))
         return Reading(logits.float().log_softmax(-1), embeddings[..., :0])
 
@@ -79,14 +82,14 @@ class CentreLineReader(nn.Module):
         # The shortcut reads from the first step on, while the LSTM is still learning to pass features through.
         self.head, self.shortcut = nn.Linear(2 * hidden, classes), nn.Linear(glyph_width + 1, classes)
 
-    def forward(self, embeddings: Tensor, area: Tensor, points: Tensor, characters: CharacterMap | None) -> Reading:
-        if characters is None:
-            raise ValueError('CentreLineReader needs a character map, which HeatMapQueries gives.')
+    def forward(self, embeddings: Tensor, area: Tensor, points: Tensor, glyphs_near: GlyphsNear) -> Reading:
         with full_precision(area.device):
             path, mass = centre_line(area, points, self.slots)
-            rows, columns = characters.features.shape[2:]
+        glyphs = glyphs_near(path)
+        with full_precision(area.device):
+            rows, columns = glyphs.shape[2:]
             places = torch.stack([path[..., 0] / (columns / 2), path[..., 1] / rows], -1) * (2 / self.stride) - 1
-            sampled = F.grid_sample(characters.features.float(), places, align_corners=False)
+            sampled = F.grid_sample(glyphs.float(), places, align_corners=False)
             sequences = torch.cat([sampled.permute(0, 2, 3, 1), mass[..., None]], -1)
         states = _run_lstm(self.lstm, sequences)
         logits = self.head(states).float() + self.shortcut(sequences)

@@ -21,6 +21,7 @@ from ocr_common.weights import AlphabetModel
 from toss.models.aligned_loss import AlignedModuleLoss
 from toss.models.alignment import log_ink
 from toss.models.backbones import TopDownResNet
+from toss.models.channels import drop_unread
 from toss.models.geometry import cell_centres, centre_of_gravity, positive_area
 from toss.models.int8 import quantise
 from toss.models.queries import HeatMapQueries
@@ -105,6 +106,9 @@ class TOSS(AlphabetModel, Accelerated, BaseModel):
                 module.eval()
         return self
 
+    def trim(self, parts: Parts) -> None:
+        drop_unread(parts['backbone'])
+
     def to_int8(self, parts: Parts) -> None:
         backbone, queries = parts['backbone'], parts['queries']
         if isinstance(backbone, TopDownResNet) and isinstance(queries, HeatMapQueries):
@@ -115,22 +119,28 @@ class TOSS(AlphabetModel, Accelerated, BaseModel):
 
             quantise(backbone, queries, measure_ranges((backbone, queries), run))
 
-    def extract_feat(self, images: Tensor, rates: bool = True) -> tuple[Tensor, CharacterMap | None]:
-        """Reading needs only the character map's features, so it can do without its `rates`."""
+    def extract_feat(self, images: Tensor, characters: bool = True) -> tuple[Tensor, CharacterMap | None]:
+        """Reading can do without the map of `characters`, and then works out only the part that it needs."""
         parts = self.parts()
         with autocast(self.precision, images.device):
             features = parts['backbone'](images)
-            return features, parts['queries'].character_map(features, rates)
+            return features, parts['queries'].character_map(features) if characters else None
 
     def spot(self, features: Tensor, characters: CharacterMap | None, wanted_queries: int | None = None) -> Spots:
         parts = self.parts()
         grid = cell_centres(features.shape[2], features.shape[3], self.backbone.stride, features.device)
+
+        def glyphs_near(points: Tensor) -> Tensor:
+            if not isinstance(self.queries, HeatMapQueries):
+                raise ValueError('This reader needs a character map, which HeatMapQueries gives.')
+            return characters.features if characters else parts['queries'].glyph_map(features, points)
+
         with autocast(self.precision, features.device):
             queries = parts['queries'](features, wanted_queries)
             embeddings, maps = parts['decoder'](queries, grid)
             last = self.decoder.filter_tokens(maps[-1]) if len(maps) == 1 else maps[-1]
             area, points = positive_area(last.log_weights.detach()), grid[last.cells]
-            reading = self.reader(embeddings, area, points, characters)
+            reading = self.reader(embeddings, area, points, glyphs_near)
             logits = self.classifier(torch.cat([embeddings, reading.summary], -1))[..., 0].float()
         return Spots(logits, reading, centre_of_gravity(area, points), area, points, maps, grid, queries)
 
@@ -173,7 +183,7 @@ class TOSS(AlphabetModel, Accelerated, BaseModel):
             return {'loss_align': map_loss} | criterion.query_losses(spots, words, alignment)
 
     def predict(self, levels: Sequence[Tensor], data_samples: Sequence[Any]) -> Sequence[Any]:
-        spots = [self.spot(*self.extract_feat(images, rates=False)) for images in levels]
+        spots = [self.spot(*self.extract_feat(images, characters=False)) for images in levels]
         with full_precision(levels[0].device):
             return self.postprocessor(spots, data_samples)
 

@@ -119,7 +119,7 @@ class TwoStageSpotter(BaseModel):
         """For each photo, in its own pixels."""
         found: list[list[Region]] = [[] for _ in samples]
         for level, images in enumerate(levels):
-            spots = self.spotter.spot(*self.spotter.extract_feat(images, rates=False))
+            spots = self.spotter.spot(*self.spotter.extract_feat(images, characters=False))
             with full_precision(images.device):
                 words = self.spotter.postprocessor.level_words(spots, 0 if self.thorough else LEAST_SCORE)
             for image, (sample, own_words) in enumerate(zip(samples, words)):
