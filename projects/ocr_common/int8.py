@@ -59,6 +59,17 @@ def _largest_code(given: Range) -> int:
     return 127 if torch.cpu._is_vnni_supported() or given.zero < 32 else 63
 
 
+def weight_codes(weight: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
+    """[outputs, ...] -> int8 codes up to `largest`, and the step [outputs] of each output's.
+
+    Within a convolution's kernel each rounding makes up for the last, so their errors cancel on smooth inputs.
+    """
+    steps = weight.flatten(1).abs().amax(1).clamp(min=1e-12) / largest
+    sums = (weight.reshape(*weight.shape[:2], -1) / steps[:, None, None]).cumsum_(2).round_()
+    codes = sums.diff(prepend=torch.zeros_like(sums[..., :1])).clamp_(-largest, largest)
+    return codes.to(torch.int8).view(weight.shape), steps
+
+
 class Ranges(NamedTuple):
     inputs: dict[nn.Module, Range]
     outputs: dict[nn.Module, Range]
@@ -86,11 +97,8 @@ class _Int8Layer(nn.Module):
         self, layer: nn.Conv2d | nn.Linear, given: Range, gives: Range | torch.dtype, activation: str = 'none'
     ) -> None:
         super().__init__()
-        weight = layer.weight.movedim(0, -1)
-        steps = weight.abs().amax(tuple(range(weight.ndim - 1))).clamp(min=1e-12) / _largest_code(given)
-        self.codes = self.pack(
-            layer, (weight / steps).round_().movedim(-1, 0).to(torch.int8).contiguous(), steps, given
-        )
+        codes, steps = weight_codes(layer.weight, _largest_code(given))
+        self.codes = self.pack(layer, codes.contiguous(), steps, given)
         self.scaling, self.offsets = (steps, torch.zeros(len(steps), dtype=torch.long)), layer.bias
         self.given, self.result = given, (*gives, None) if isinstance(gives, Range) else (*Range(), gives)
         self.activation: tuple[Any, ...] = (activation, [], 'none' if activation == 'gelu' else '')

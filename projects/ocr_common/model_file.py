@@ -15,6 +15,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from ocr_common.errors import InputError
+from ocr_common.int8 import weight_codes
 from ocr_common.output import write_atomically
 from ocr_common.weights import ALPHABET_KEY, AlphabetModel, read_checkpoint, stored_characters
 
@@ -59,8 +60,8 @@ def _pack(state: Mapping[str, Tensor], storage: str) -> dict[str, Tensor]:
         # Vectors and small matrices take little room and suffer most from rounding.
         if tensor.is_floating_point() and tensor.ndim > 1 and storage != 'float32':
             if storage == 'int8' and tensor.numel() > 2**15:
-                scale = tensor.abs().amax(tuple(range(1, tensor.ndim)), keepdim=True).clamp(min=1e-12) / 127
-                packed[key + _SCALE], tensor = scale, (tensor / scale).round().to(torch.int8)
+                tensor, steps = weight_codes(tensor)
+                packed[key + _SCALE] = steps.view(-1, *[1] * (tensor.ndim - 1))
             else:
                 tensor = tensor.half()
         packed[key] = tensor

@@ -27,7 +27,9 @@ class Link(NamedTuple):
         for conv, norm, *_ in self.writers:
             for values in (*conv.parameters(), *norm.parameters(), *norm.buffers()):
                 values.data = _selected(values, 0, channels) if values.ndim else values
-        self.reader[0].weight.data = _selected(self.reader[0].weight, 1, channels)
+            conv.out_channels = len(channels)
+        reader = self.reader[0]
+        reader.weight.data, reader.in_channels = _selected(reader.weight, 1, channels), len(channels)
 
 
 def links(backbone: Any) -> dict[str, Link]:

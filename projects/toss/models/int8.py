@@ -10,6 +10,7 @@ from ocr_common.int8 import Int8Conv, Int8Linear, Int8Pointwise, Range, Ranges, 
 
 # A point is sampled from the half cells within this of it.
 _SAMPLED_AROUND = torch.cartesian_prod(torch.tensor([-0.25, 0.25]), torch.tensor([-0.5, 0.5]))
+_STEM_SHARE = 0.5  # of its range: clipping the strongest edges costs less than rounding the faint ones
 _CELLS = 128  # a multiple of this is worked out, as each number of rows has its own kernel
 
 
@@ -71,7 +72,9 @@ def quantise(backbone: Any, queries: Any, ranges: Ranges) -> None:
         return kind(layer, ranges.inputs[layer], gives, activation)
 
     resnet, floats = backbone.resnet, fast_floats()
-    resnet.conv1, resnet.relu = conv(resnet.conv1, ranges.inputs[resnet.layer1[0].conv1]), nn.Identity()
+    first = resnet.layer1[0].conv1
+    ranges.inputs[first] = Range(_STEM_SHARE * ranges.inputs[first].step)
+    resnet.conv1, resnet.relu = conv(resnet.conv1, ranges.inputs[first]), nn.Identity()
     resnet.maxpool = BytePool()
     for name in resnet.res_layers:
         setattr(resnet, name, nn.Sequential(*(Int8ResidualBlock(block, ranges) for block in getattr(resnet, name))))
