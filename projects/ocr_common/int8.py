@@ -50,6 +50,9 @@ class Range(NamedTuple):
         step = max(max(high, 0) - min(low, 0), 1e-6) / 255
         return cls(step, round(-min(low, 0) / step))
 
+    def times(self, factor: float) -> Range:
+        return self._replace(step=self.step * factor)
+
     def encode(self, values: Tensor) -> Tensor:
         return values if values.dtype == torch.uint8 else _as_bytes(values, 1 / self.step, self.zero)
 

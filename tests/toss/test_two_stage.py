@@ -113,7 +113,7 @@ def test_a_spotter_learns_to_spell_words_whose_signs_are_drawn_out_of_order():
         sum(losses(model, samples).values()).backward()
         optimiser.step()
         schedule.step()
-    model.precision = 'float32'  # it knows three pictures, and not the page that sets the eight-bit ranges
+    model.precision = 'float32'  # it only just knows its three pictures
     with torch.no_grad():
         found = model.eval().test_step({'inputs': [sample['inputs'] for sample in samples]})
     assert [sample.pred_instances.texts for sample in found] == [[text] for text in labels]

@@ -23,7 +23,7 @@ def _int8_mlp(layer: Any, ranges: Ranges) -> tuple[nn.Module, nn.Module]:
 def _gelu_conv(conv: Any, given: Range, gives: Range) -> Int8Conv:
     for parameter in conv.parameters():
         parameter.mul_(_SWISH_SLOPE)
-    return Int8Conv(conv, given, gives._replace(step=gives.step * _SWISH_SLOPE), 'swish')
+    return Int8Conv(conv, given, gives.times(_SWISH_SLOPE), 'swish')
 
 
 class Int8Stem(nn.Module):

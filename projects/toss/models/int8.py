@@ -10,7 +10,8 @@ from ocr_common.int8 import Int8Conv, Int8Linear, Int8Pointwise, Range, Ranges, 
 
 # A point is sampled from the half cells within this of it.
 _SAMPLED_AROUND = torch.cartesian_prod(torch.tensor([-0.25, 0.25]), torch.tensor([-0.5, 0.5]))
-_STEM_SHARE = 0.5  # of its range: clipping the strongest edges costs less than rounding the faint ones
+_STEM_REACH = 0.6  # of its measured range: clipping the strongest edges costs less than rounding the faint ones
+_HEAD_REACH = 1.7  # as a model answers more strongly to the script that it knows than to the sample
 _CELLS = 128  # a multiple of this is worked out, as each number of rows has its own kernel
 
 
@@ -72,16 +73,17 @@ def quantise(backbone: Any, queries: Any, ranges: Ranges) -> None:
         return kind(layer, ranges.inputs[layer], gives, activation)
 
     resnet, floats = backbone.resnet, fast_floats()
-    first = resnet.layer1[0].conv1
-    ranges.inputs[first] = Range(_STEM_SHARE * ranges.inputs[first].step)
+    first, ((wide, *_), narrow, _) = resnet.layer1[0].conv1, queries.glyphs
+    ranges.inputs[first] = ranges.inputs[first].times(_STEM_REACH)
+    for layer in (wide, narrow, queries.layout[0]):
+        ranges.inputs[layer] = ranges.inputs[layer].times(_HEAD_REACH)
     resnet.conv1, resnet.relu = conv(resnet.conv1, ranges.inputs[first]), nn.Identity()
     resnet.maxpool = BytePool()
     for name in resnet.res_layers:
         setattr(resnet, name, nn.Sequential(*(Int8ResidualBlock(block, ranges) for block in getattr(resnet, name))))
     backbone.laterals = nn.ModuleList(conv(lateral[0], floats, 'none') for lateral in backbone.laterals)
     backbone.context = conv(backbone.context[0], floats)
-    backbone.merge = conv(backbone.merge[0], ranges.outputs[backbone.merge])
-    (wide, *_), narrow, _ = queries.glyphs
+    backbone.merge = conv(backbone.merge[0], ranges.inputs[wide])
     queries.glyphs = nn.Sequential(conv(wide, ranges.inputs[narrow]), conv(narrow, torch.float32))
     queries.sparse_glyphs = SparseGlyphs(wide, narrow, ranges)
     queries.layout = conv(queries.layout[0], floats)
