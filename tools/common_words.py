@@ -1,6 +1,6 @@
 """Write the commonest words of the languages that wordfreq knows, for `SyntheticWordDataset.common_words`.
 
-wordfreq comes with the `voice` extra. Its data is under CC BY-SA 4.0.
+wordfreq's data is under CC BY-SA 4.0.
 """
 
 from pathlib import Path

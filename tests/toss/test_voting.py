@@ -17,11 +17,16 @@ def reading(text, odds, left=0, right=100):
 
 
 def test_agreeing_readings_outvote_a_surer_one_but_only_where_they_overlap():
-    rivals = [reading('CAFF', 0.9), reading('cafe', 0.7), reading('Cafe', 0.8, 5, 105)]
-    assert [word.text for word in elect(rivals, 0.4)] == ['Cafe']
-    apart = [*rivals[:2], reading('Cafe', 0.8, 300, 400)]
-    assert [word.text for word in elect(apart, 0.4)] == ['CAFF', 'Cafe']
+    rivals = [reading('ZAFF', 0.9), reading('zafe', 0.7), reading('Zafe', 0.8, 5, 105)]
+    assert [word.text for word in elect(rivals, 0.4)] == ['Zafe']
+    apart = [*rivals[:2], reading('Zafe', 0.8, 300, 400)]
+    assert [word.text for word in elect(apart, 0.4)] == ['ZAFF', 'Zafe']
     assert elect([], 0.4) == []
+
+
+@pytest.mark.parametrize(('odds', 'winner'), [(0.6, 'Flower,'), (0.9, 'Flowr')])
+def test_a_common_word_wins_against_a_doubtful_name_but_not_a_clear_one(odds, winner):
+    assert [word.text for word in elect([reading('Flower,', 0.4), reading('Flowr', odds)], 0.4)] == [winner]
 
 
 def test_a_whole_word_beats_a_surer_part_of_it():
