@@ -9,8 +9,8 @@ import click
 import wordfreq
 
 from ocr_common.text import canonical, script_of, script_of_language
+from ocr_common.vocabulary import LANGUAGE_CODES
 
-_CODES = {'bengali': 'bn', 'english': 'en', 'hindi': 'hi', 'tamil': 'ta'}
 _COUNT = 15_000
 
 
@@ -18,7 +18,7 @@ _COUNT = 15_000
 @click.argument('out', type=click.Path(path_type=Path))
 def main(out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    for language, code in _CODES.items():
+    for language, code in LANGUAGE_CODES.items():
         words = map(canonical, wordfreq.top_n_list(code, _COUNT))
         own = [word for word in words if all(script_of(letter) == script_of_language(language) for letter in word)]
         (out / f'{language}.txt').write_text('\n'.join(own) + '\n', 'utf-8')

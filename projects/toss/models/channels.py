@@ -34,7 +34,7 @@ class Link(NamedTuple):
 
 def links(backbone: Any) -> dict[str, Link]:
     """Of a `TopDownResNet`, from the image onwards."""
-    found = {}
+    found: dict[str, Link] = {}
     for name, block in backbone.resnet.named_modules():
         if hasattr(block, 'downsample'):
             units = [(conv, getattr(block, f'bn{n}')) for n in (1, 2, 3) if (conv := getattr(block, f'conv{n}', None))]

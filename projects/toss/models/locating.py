@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from ocr_common.errors import InputError
 from toss.models.alignment import align
 from toss.models.choosing import choose
 from toss.models.outlines import band_outline, shapes_of
-from toss.models.postprocessor import Word
+from toss.models.postprocessor import Word, in_photo
 from toss.models.spotter import TOSS
 from toss.models.structures import CharacterMap, Spots
 from toss.models.targets import Label, Words
@@ -95,7 +96,8 @@ def _places(model: TOSS, levels: Sequence[Level], words: Words, cased: dict[str,
                 loss = float(own_losses[best])
                 if loss < 1:  # the refined map is smoother than a chain, and its reading has the true case
                     place = place._replace(point=found[best].point, polygon=found[best].polygon)
-            places.append(place._replace(score=math.exp((place.score - loss) / 4)).in_photo(sample, number))
+            scored = place._replace(score=math.exp((place.score - loss) / 4))
+            places.append(scored.moved(partial(in_photo, sample, number)))
     return places
 
 

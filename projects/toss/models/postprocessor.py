@@ -1,6 +1,7 @@
 """From the network's output at each level of the pyramid to the words of each photo."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -25,10 +26,14 @@ class Word(NamedTuple):
     polygon: np.ndarray  # [vertices, 2]
     query: int = -1
 
-    def in_photo(self, sample: Any, level: int) -> Self:
-        size = np.array(sample.ori_shape[1::-1])
-        zoom = size / sample.level_shapes[level][::-1]
-        return self._replace(point=(self.point * zoom).clip(0, size), polygon=(self.polygon * zoom).clip(0, size))
+    def moved(self, move: Callable[[np.ndarray], np.ndarray]) -> Self:
+        return self._replace(point=move(self.point), polygon=move(self.polygon))
+
+
+def in_photo(sample: Any, level: int, points: np.ndarray) -> np.ndarray:
+    """[..., 2] in a level's pixels -> [..., 2]"""
+    size = np.array(sample.ori_shape[1::-1])
+    return (points * (size / sample.level_shapes[level][::-1])).clip(0, size)
 
 
 def as_instances(words: Sequence[Word]) -> InstanceData:
@@ -136,7 +141,11 @@ class TOSSPostprocessor(nn.Module):
     def forward(self, levels: Sequence[Spots], samples: Sequence[Any]) -> Sequence[Any]:
         by_level = [self.level_words(spots, self.threshold) for spots in levels]
         for index, sample in enumerate(samples):
-            words = [word.in_photo(sample, level) for level, found in enumerate(by_level) for word in found[index]]
-            words = [word for word in words if word.text]
+            words = [
+                word.moved(partial(in_photo, sample, level))
+                for level, found in enumerate(by_level)
+                for word in found[index]
+                if word.text
+            ]
             sample.pred_instances = as_instances(suppress(words, overlapping(words, self.max_overlap)))
         return samples

@@ -1,12 +1,13 @@
 """The places that a recogniser is to read, from what the spotter saw at one level of the pyramid."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from ocr_common.errors import InputError
-from toss.models.outlines import unread_outline
+from toss.models.outlines import shapes_of, unread_outline
 from toss.models.postprocessor import Word
 from toss.models.structures import Spots
 
@@ -20,6 +21,15 @@ class Region(NamedTuple):
     presence: float  # the odds that a word is there, and that the spotter reads it
     word: Word  # the spotter's own reading, which may be empty
     outlines: list[np.ndarray]
+
+    def moved(self, move: Callable[[np.ndarray], np.ndarray]) -> Region:
+        return Region(self.presence, self.word.moved(move), list(map(move, self.outlines)))
+
+
+def surely_read(regions: Sequence[Region]) -> Callable[[np.ndarray], bool]:
+    """Tells whether a point lies in a word that the spotter is sure of."""
+    tree = shapely.STRtree(shapes_of([word.polygon for _, word, _ in regions if word.score >= _SURE]))
+    return lambda point: bool(tree.query(shapely.Point(point), 'within').size)
 
 
 def regions_of(spots: Spots, image: int, words: list[Word], thorough: bool) -> Iterator[Region]:

@@ -1,6 +1,7 @@
 """TOSS finds the words, and a recogniser reads each again from its straightened pixels."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import batched
 from pathlib import Path
 from typing import Any
@@ -20,10 +21,12 @@ from ocr_common.precision import full_precision
 from ocr_common.straightening import straighten, widened
 from ocr_common.text import INDIC_SCRIPTS, canonical, script_of
 from toss.models.ink import fitted
-from toss.models.postprocessor import Word, as_instances
-from toss.models.regions import LEAST_SCORE, Region, regions_of
+from toss.models.postprocessor import Word, as_instances, in_photo
+from toss.models.regions import LEAST_SCORE, Region, regions_of, surely_read
 from toss.models.spotter import TOSS
+from toss.models.structures import Spots
 from toss.models.syllables import stands_in
+from toss.models.turning import Patch, cut, is_whole, patches_of
 from toss.models.voting import elect, outranked, vote
 
 Config = dict[str, Any]
@@ -31,6 +34,7 @@ _MARGINS = (0.2, 0.08)  # past a word's ends and on its sides, in shares of its 
 _LEAST_ODDS = 0.02  # for a reading to vote
 _THRESHOLD, _INDIC_THRESHOLD = 0.45, 0.28
 _CPU_BATCH, _GPU_BATCH = 16, 512  # crops
+_CPU_PATCHES, _GPU_PATCHES = 4, 128
 
 Placed = list[tuple[Word, float]]  # each with the presence of its region
 
@@ -67,8 +71,9 @@ class TwoStageSpotter(BaseModel):
     """`spotter` is a guided TOSS, and `recognizer` any MMOCR recogniser; each is a config or a model.
 
     The recogniser gets the checkpoint `recognizer_weights`, and its crops pass through `recognizer_pipeline`.
-    So the checkpoint of the whole need hold only the spotter. `thorough` reads every place that may hold a word, in up
-    to four outlines. `indic` implies it; without `indic`, regions that the spotter takes for Indic are left.
+    So the checkpoint of the whole need hold only the spotter. `thorough` and `indic` read every place that may hold a
+    word, in up to four outlines, and `thorough` turns and zooms on it too. Without `indic`, regions that the spotter
+    takes for Indic are left.
     """
 
     def __init__(
@@ -88,7 +93,7 @@ class TwoStageSpotter(BaseModel):
         if recognizer_weights:
             load_checkpoint(self.recognizer, recognizer_weights, 'cpu', strict=True)
         self.pipeline = Compose(list(recognizer_pipeline)) if recognizer_pipeline else None
-        self.threshold = threshold
+        self.threshold, self.many_views = threshold, thorough
         self.thorough, self.indic, self.batch_size = thorough or indic, indic, batch_size
 
     def init_weights(self) -> None:
@@ -101,10 +106,12 @@ class TwoStageSpotter(BaseModel):
             state_dict.update(self.recognizer.state_dict(prefix=f'{prefix}recognizer.'))
         super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
 
+    def _batch_size(self, on_cpu: int, on_gpu: int) -> int:
+        return on_cpu if self.spotter.data_preprocessor.device.type == 'cpu' else on_gpu
+
     def _recognise(self, bands: Sequence[tuple[np.ndarray, np.ndarray]]) -> Iterator[tuple[str, float]]:
         """The text in each band of a photo, and its probability."""
-        size = self.batch_size or (_CPU_BATCH if self.spotter.data_preprocessor.device.type == 'cpu' else _GPU_BATCH)
-        for some in batched(bands, size):
+        for some in batched(bands, self.batch_size or self._batch_size(_CPU_BATCH, _GPU_BATCH)):
             crops = [straighten(photo, widened(band, *_MARGINS)) for photo, band in some]
             if self.pipeline:
                 shaped = ({'img': crop, 'img_shape': crop.shape[:2], 'ori_shape': crop.shape[:2]} for crop in crops)
@@ -115,17 +122,27 @@ class TwoStageSpotter(BaseModel):
             for sample in self.recognizer.test_step(batch):
                 yield canonical(sample.pred_text.item), float(np.prod(sample.pred_text.score))
 
+    def _look(self, images: Tensor, thorough: bool = False) -> tuple[Spots, list[list[Region]]]:
+        spots = self.spotter.spot(*self.spotter.extract_feat(images, characters=False))
+        with full_precision(images.device):
+            words = self.spotter.postprocessor.level_words(spots, 0 if thorough else LEAST_SCORE)
+        return spots, [list(regions_of(spots, image, own, thorough)) for image, own in enumerate(words)]
+
     def _regions(self, levels: Sequence[Tensor], samples: Sequence[Any]) -> list[list[Region]]:
         """For each photo, in its own pixels."""
         found: list[list[Region]] = [[] for _ in samples]
+        patches: list[Patch] = []
         for level, images in enumerate(levels):
-            spots = self.spotter.spot(*self.spotter.extract_feat(images, characters=False))
-            with full_precision(images.device):
-                words = self.spotter.postprocessor.level_words(spots, 0 if self.thorough else LEAST_SCORE)
-            for image, (sample, own_words) in enumerate(zip(samples, words)):
-                for presence, word, outlines in regions_of(spots, image, own_words, self.thorough):
-                    placed = [word._replace(polygon=outline).in_photo(sample, level).polygon for outline in outlines]
-                    found[image].append(Region(presence, word.in_photo(sample, level), placed))
+            spots, regions = self._look(images, self.thorough)
+            for image, sample in enumerate(samples):
+                found[image] += [region.moved(partial(in_photo, sample, level)) for region in regions[image]]
+                patches += patches_of(spots, image, level, self.many_views)
+        read = list(map(surely_read, found))
+        patches = [p for p in patches if not read[p.image](in_photo(samples[p.image], p.level, p.centre))]
+        for some in batched(patches, self._batch_size(_CPU_PATCHES, _GPU_PATCHES)):
+            for patch, turned in zip(some, self._look(cut(levels, some))[1]):
+                place = partial(in_photo, samples[patch.image], patch.level)
+                found[patch.image] += [r.moved(patch.in_level).moved(place) for r in turned if is_whole(r.word.polygon)]
         return found
 
     def _least_score(self, text: str) -> float:

@@ -1,18 +1,16 @@
 """One word for each place, from many readings of it: at several levels, in several outlines, by two readers."""
 
-import string
 from collections.abc import Sequence
 
 import numpy as np
-from wordfreq import get_frequency_dict
 
+from ocr_common.vocabulary import is_common
 from toss.models.postprocessor import Word, contests, overlapping, suppress
 
 _LEAST_PRESENCE = 0.05  # since the recogniser reads words that the spotter cannot
 _LONG = 6  # characters; a short text is more easily read into a pattern
 _SURE = 0.9
 _POWER, _COMMON_POWER = 2, 2 / 3  # of a reading's probability
-_SHORTEST_COMMON = 3
 
 
 def outranked(words: Sequence[Word], max_overlap: float) -> set[int]:
@@ -21,14 +19,9 @@ def outranked(words: Sequence[Word], max_overlap: float) -> set[int]:
     return {loser for winner, loser in pairs if words[winner].score >= _SURE}
 
 
-def _is_common(text: str) -> bool:
-    letters = text.strip(string.punctuation).lower()
-    return len(letters) >= _SHORTEST_COMMON and letters.isalpha() and letters in get_frequency_dict('en', 'small')
-
-
 def vote(word: Word, presence: float) -> Word:
-    """The reading, with its weight as its score. A doubtful one is seldom a common word by chance."""
-    power = _COMMON_POWER if _is_common(word.text) else _POWER
+    """The reading, with its weight as its score."""
+    power = _COMMON_POWER if word.text.isascii() and is_common(word.text) else _POWER
     return word._replace(score=word.text_score**power * (presence + _LEAST_PRESENCE) ** 0.5)
 
 
