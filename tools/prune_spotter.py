@@ -94,12 +94,10 @@ def patch_products(model: TOSS, samples: Sequence[Tensor]) -> dict[str, Tensor]:
         conv.register_forward_pre_hook(lambda conv, given: seen.update({conv: given[0]})) for conv in readers.values()
     ]
     for images in progress(samples, 'Measuring'):
-        weights = nearness(outputs(model, images)[3].float())
+        weights = nearness(outputs(model, images)[3])
         for name, conv in readers.items():
-            patches = F.unfold(seen[conv], conv.kernel_size, padding=conv.padding)
-            patches = (patches * F.adaptive_avg_pool2d(weights, seen[conv].shape[2:]).flatten(2).sqrt()).mT.flatten(
-                0, 1
-            )
+            roots = F.interpolate(weights, seen[conv].shape[2:], mode='area').flatten(2).sqrt()
+            patches = (F.unfold(seen[conv], conv.kernel_size, padding=conv.padding) * roots).mT.flatten(0, 1)
             patches = patches[torch.randperm(len(patches))[:_PATCHES_OF_A_BATCH]]
             products[name] = products.get(name, 0) + patches.T @ patches
     for hook in hooks:

@@ -1,5 +1,7 @@
+import cv2
 import numpy as np
 import pytest
+import shapely
 import torch
 from mmengine.hub import get_config
 from mmengine.runner import Runner, load_checkpoint
@@ -52,6 +54,23 @@ def test_the_demos_signboard_is_read():
 def test_thorough_reading_gives_each_word_once_and_none_on_a_blank_wall():
     found = TOSSInferencer(thorough=True, batch_size=2)([board('GARDEN', 'OPEN', 'OPEN'), board(' ')])
     assert list(map(texts, found)) == [['GARDEN', 'OPEN', 'OPEN'], []]
+
+
+def turned(photo, degrees):
+    """On a square ground, clockwise."""
+    matrix = cv2.getRotationMatrix2D((130, 50), -degrees, 1) + np.array([[0, 0, 126], [0, 0, 206]])
+    return cv2.warpAffine(photo, matrix, (768, 768), borderValue=(90, 30, 10))
+
+
+@pytest.mark.parametrize(('thorough', 'degrees'), [(False, 45), (True, 65)])
+def test_steep_words_are_read_and_outlined_in_their_own_photos(thorough, degrees):
+    photos = {'GARDEN': turned(board('GARDEN'), degrees), 'STREET': turned(board('STREET'), -degrees)}
+    found = TOSSInferencer(thorough=thorough, batch_size=2)(list(photos.values()))
+    for record, (text, photo) in zip(found, photos.items()):
+        assert texts(record) == [text]
+        ink = shapely.MultiPoint(np.argwhere(photo[..., 2] > 128)[:, ::-1]).convex_hull
+        outline = shapely.Polygon(record['words'][0]['polygon'])
+        assert ink.intersection(outline).area > 0.5 * ink.union(outline).area
 
 
 def test_stand_ins_never_reach_a_user():

@@ -7,6 +7,8 @@ import regex
 import torch
 from torch import Tensor, nn
 
+from ocr_common.vocabulary import is_common
+
 _LONGEST_RUN = 5
 _GAP = ' '  # stands for a word's two ends, and for every character that is not a letter
 _NOT_LETTER = regex.compile(r'[^\p{L}\p{M}]')
@@ -14,6 +16,7 @@ _GAP_AFTER_GAP = 0.1  # the probability of a digit or a punctuation mark
 _UNSEEN = 0.01  # that of a letter without a context
 _SMOOTHING = 15.0  # as many sightings as a shorter context is worth
 _WEIGHT, _LETTER_ALLOWANCE = 0.4, 1.5  # against the network; and in nats, so that short texts are not favoured
+_COMMON_ODDS = 4
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # An entry of the table is a run's hash, whose last bits are replaced by the logarithm of its count.
 _COUNT_BITS, _COUNT_BASE = 0b111111, 1.25
@@ -78,4 +81,5 @@ class SpellingPrior(nn.Module):
         for count, context in zip(counts[1:], contexts):
             chances = (np.minimum(count, context) + _SMOOTHING * chances) / (context + _SMOOTHING)
         chances[gaps & np.roll(gaps, 1)] = _GAP_AFTER_GAP
-        return np.exp(_WEIGHT * np.add.reduceat(np.log(chances) + _LETTER_ALLOWANCE, starts))
+        spelt = np.exp(_WEIGHT * np.add.reduceat(np.log(chances) + _LETTER_ALLOWANCE, starts))
+        return spelt * np.where(list(map(is_common, texts)), _COMMON_ODDS, 1)
