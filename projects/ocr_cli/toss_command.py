@@ -65,7 +65,7 @@ def main() -> None:
 @shared.device_option
 @draw_option
 @click.option('--indic', is_flag=True, help='Read the ten Indian languages as well as English.')
-@click.option('--thorough', is_flag=True, help='Read more words, more slowly. --indic always does.')
+@click.option('--thorough', is_flag=True, help='Read more words, and steeper ones, more slowly.')
 @click.option(
     '--reread/--no-reread',
     default=None,
