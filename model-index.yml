@@ -23,11 +23,11 @@ Models:
       - Task: Text Spotting
         Dataset: ICDAR2013
         Metrics:
-          point/hmean: 0.830
+          point/hmean: 0.826
       - Task: Text Spotting
         Dataset: Total-Text
         Metrics:
-          point/hmean: 0.598
+          point/hmean: 0.662
   - Name: toss_indic_parseq
     In Collection: TOSS
     Config: configs/toss/two_stage_indic.py
@@ -36,7 +36,7 @@ Models:
       - Task: Text Spotting
         Dataset: Composed Bengali and Devanagari scenes
         Metrics:
-          Share of the rightly read crops: 0.864
+          Share of the rightly read crops: 0.870
   - Name: parseq_compact
     In Collection: Indic PARSeq
     Config: configs/indic_parseq/parseq_compact.py
@@ -45,4 +45,4 @@ Models:
       - Task: Text Recognition
         Dataset: SVT
         Metrics:
-          word_acc_ignore_case: 0.875
+          word_acc_ignore_case: 0.883
