@@ -23,6 +23,7 @@ from ocr_common.model_file import read_trained, write_model_file
 from ocr_common.output import progress
 from toss.datasets import SyntheticPageDataset
 from toss.models import TOSS
+from toss.models.backbones import TopDownResNet
 from toss.models.channels import Link, drop_unread, links
 
 PATH = click.Path(path_type=Path)
@@ -176,6 +177,8 @@ def main(
     model: Path, out: Path, splits: tuple[Path, ...], backgrounds: str | None, steps: int, start: Path | None
 ) -> None:
     architecture, teacher = read_trained(model, TOSS)
+    if not isinstance(teacher.backbone, TopDownResNet) or not teacher.alphabet.characters.isascii():
+        raise click.UsageError('MODEL must be a guided spotter of Latin text, as the synthetic pages are in English.')
     teacher.precision = 'float32'
     photos = [split.parent / row['img_path'] for split in splits for row in read_json(split)['data_list']]
     pages = SyntheticPageDataset(size=(_SIDE, _SIDE), words=(6, 14), text_size=(12, 60), backgrounds=backgrounds)

@@ -66,3 +66,8 @@ def test_the_tool_writes_a_narrower_model_file_and_can_go_on_from_it(tmp_path, m
     assert invoke(prune_spotter.main, whole, second, split, '--steps', 1, '--start', first).exit_code == 0
     expected = widths(model.backbone) | {'layer1.0.conv1': 32, 'merge': architecture['width'] // 4}
     assert widths(load_model(first, TOSS).backbone) == widths(load_model(second, TOSS).backbone) == expected
+
+
+def test_the_tool_refuses_a_spotter_that_it_would_teach_to_forget_indic_text(tmp_path):
+    result = invoke(prune_spotter.main, TOSS.indic_file, tmp_path / 'out.safetensors', tmp_path / 'train.json')
+    assert result.exit_code == 2 and 'Latin text' in result.output
