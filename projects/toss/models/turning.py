@@ -20,8 +20,9 @@ _LEAST_HEAT, _LEAST_SLOPE = 0.25, 0.06
 _NEAR = 48  # pixels: peaks so close share a patch
 _EDGE = 4  # pixels
 # Degrees clockwise and zooms, for a line that rises, one that is level, and one that falls.
-_VIEWS: Sequence[Sequence[tuple[float, float]]] = [(-35, 1)], [], [(35, 1)]
-_THOROUGH_VIEWS = [(-35, 1), (-65, 1)], [(-40, 1), (0, 1.4), (40, 1)], [(35, 1), (65, 1)]
+type _Views = Sequence[Sequence[tuple[float, float]]]
+_VIEWS: _Views = [(-35, 1)], [], [(35, 1)]
+_THOROUGH_VIEWS: _Views = [(-35, 1), (-65, 1)], [(-40, 1), (0, 1.4), (40, 1)], [(35, 1), (65, 1)]
 
 
 class Patch(NamedTuple):
