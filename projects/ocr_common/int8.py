@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import cv2
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -26,6 +27,11 @@ def has_int8() -> bool:
 def fast_floats() -> torch.dtype:
     """What a layer should give to one that is not in eight bits."""
     return torch.bfloat16 if has_bfloat16('cpu') else torch.float32
+
+
+def padded_rows(count: int, multiple: int) -> np.ndarray:
+    """0 to `count`, and round again up to a multiple: a CPU compiles its kernels anew for each number of rows."""
+    return np.arange(-count // multiple * -multiple) % count
 
 
 def _as_bytes(values: Tensor, scale: float = 1.0, shift: float = 0.0) -> Tensor:

@@ -7,10 +7,11 @@ import torch
 from torch import Tensor
 
 from indic_parseq.models.network import Memory, TwoStreamDecoder
+from ocr_common.int8 import padded_rows
 
 _WIDTH = 5
 _MARGIN = 4.5  # in nats; a text that falls further behind its word's best is dropped
-_ROWS = 8  # steps take a multiple of this, as a CPU compiles its kernels anew for each number of rows
+_ROWS = 8  # steps take a multiple of this
 
 
 class Candidate(NamedTuple):
@@ -43,7 +44,7 @@ def search(network: TwoStreamDecoder, memory: Memory, script_log_probs: Tensor, 
     content: Memory | None = None
     found: list[Candidate] = []
     while len(words):
-        padded = np.arange(-len(words) // _ROWS * -_ROWS) % len(words)
+        padded = padded_rows(len(words), _ROWS)
         given = torch.from_numpy(np.stack([words, scripts, latest, parents])[:, padded]).to(class_bias.device)
         logits, content = network.step(_take(memory, given[0]), content and _take(content, given[3]), given[2])
         totals = scores[:, None] + (logits + class_bias[given[1]]).log_softmax(-1)[: len(words)].cpu().numpy()

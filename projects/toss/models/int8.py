@@ -6,13 +6,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ocr_common.int8 import Int8Conv, Int8Linear, Int8Pointwise, Range, Ranges, fast_floats
+from ocr_common.int8 import Int8Conv, Int8Linear, Int8Pointwise, Range, Ranges, fast_floats, padded_rows
 
 # A point is sampled from the half cells within this of it.
 _SAMPLED_AROUND = torch.cartesian_prod(torch.tensor([-0.25, 0.25]), torch.tensor([-0.5, 0.5]))
 _STEM_REACH = 0.6  # of its measured range: clipping the strongest edges costs less than rounding the faint ones
 _HEAD_REACH = 1.7  # as a model answers more strongly to the script that it knows than to the sample
-_CELLS = 128  # a multiple of this is worked out, as each number of rows has its own kernel
+_CELLS = 128  # a multiple of this is worked out
 
 
 class Int8ResidualBlock(nn.Module):
@@ -58,7 +58,7 @@ class SparseGlyphs(nn.Module):
         corners = points.reshape(count, -1, 1, 2) + _SAMPLED_AROUND
         columns, rows = corners[..., 0].long().clamp(0, width - 1), corners[..., 1].long().clamp(0, height - 1)
         cells = ((torch.arange(count)[:, None, None] * height + rows) * width + columns).unique()
-        cells = cells[torch.arange(-len(cells) // _CELLS * -_CELLS) % len(cells)]
+        cells = cells[padded_rows(len(cells), _CELLS)]
         image, row, column = torch.unravel_index(cells, (count, height, width))
         windows = F.pad(features.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1)).unfold(1, 3, 1).unfold(2, 3, 1)
         glyphs = self.layers(windows.movedim(3, 5)[image, row, column].flatten(1))
